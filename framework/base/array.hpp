@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace ermine {
+
+using Index = std::ptrdiff_t;
+using In = std::span<const double>;  ///< an array to read
+using Out = std::span<double>;       ///< the caller's buffer, to be filled
+
+/// What an undefined value holds in memory. It is written as an empty cell, never as a number.
+inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+inline constexpr double epsilon = std::numeric_limits<double>::epsilon();
+
+/// A row-major matrix. Unlike an Eigen object, it is safe to pass between differently compiled libraries.
+class RowMatrix {
+ public:
+  RowMatrix() = default;
+  RowMatrix(Index rows, Index columns) : rows_(rows), columns_(columns), values_(rows * columns) {}
+
+  [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] Index columns() const { return columns_; }
+  [[nodiscard]] bool empty() const { return values_.empty(); }
+  [[nodiscard]] const double* data() const { return values_.data(); }
+  double* data() { return values_.data(); }
+  [[nodiscard]] In row(Index i) const { return In(values_).subspan(i * columns_, columns_); }
+  Out row(Index i) { return Out(values_).subspan(i * columns_, columns_); }
+  double operator()(Index i, Index j) const { return values_[i * columns_ + j]; }
+  double& operator()(Index i, Index j) { return values_[i * columns_ + j]; }
+
+ private:
+  Index rows_ = 0;
+  Index columns_ = 0;
+  std::vector<double> values_;
+};
+
+}  // namespace ermine

@@ -1,0 +1,88 @@
+#include <csignal>
+#include <cstdio>
+
+#include <CLI/CLI.hpp>
+
+#include <ermine/base/error.hpp>
+#include <ermine/base/parallel.hpp>
+#include <ermine/base/progress.hpp>
+#include <ermine/cli/commands.hpp>
+#include <ermine/pipeline/provenance.hpp>
+
+namespace {
+
+/// The first Ctrl-C asks the work to stop and tidy up. A second one ends the process at once.
+void stop_on_signal(int signal) {
+  ermine::request_interrupt();
+  std::signal(signal, SIG_DFL);
+}
+
+int fail(const char* message, int code) {
+  std::fprintf(stderr, "error: %s\n", message);
+  return code;
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("What each training row does to a penalised linear model.", "ermine");
+  app.set_version_flag("--version", ermine::version());
+  app.require_subcommand(1);
+  ermine::CommandLine line;
+  int threads = 0;
+  int (*command)(const ermine::CommandLine&) = nullptr;
+
+  const auto add = [&](const char* name, const char* help, decltype(command) action) {
+    CLI::App* sub = app.add_subcommand(name, help);
+    sub->add_option("--plugin-path", line.plugin_folders, "Another folder of plugins")
+        ->type_name("DIR")
+        ->allow_extra_args(false);
+    sub->callback([&command, action] { command = action; });
+    return sub;
+  };
+  const auto takes_spec = [&](CLI::App* sub) {
+    sub->add_option("SPEC", line.subject, "A YAML spec")->required();
+    sub->add_option("OVERRIDES", line.overrides, "Changes to it, as key.path=value")
+        ->expected(0, -1)
+        ->allow_extra_args();
+    return sub;
+  };
+  const auto writes_results = [&](CLI::App* sub) {
+    sub->add_option("--out", line.out, "The folder for the results (default: results/NAME)")->type_name("DIR");
+    sub->add_flag("--overwrite", line.overwrite, "Replace the results that are there");
+    sub->add_option("--threads", threads, "Threads to use (default: one for each core)")
+        ->check(CLI::Range(1, 1024));
+    return sub;
+  };
+  writes_results(takes_spec(add("run", "Run a spec", ermine::run_command)));
+  takes_spec(add("check", "Validate a spec and show its plan, without running it", ermine::check_command));
+  add("plugins", "List the plugins, or describe one", ermine::plugins_command)
+      ->add_option("NAME", line.subject, "A plugin");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (argc == 1) std::fputs(app.help().c_str(), stderr);
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  if (threads > 0) ermine::set_thread_count(threads);
+  ermine::Progress::enable();
+  std::signal(SIGINT, stop_on_signal);
+  std::signal(SIGTERM, stop_on_signal);
+  std::signal(SIGXFSZ, SIG_IGN);  // a write past a size limit then fails as on a full disk
+  return command(line);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return dispatch(argc, argv);
+  } catch (const ermine::InputError& error) {
+    return fail(error.what(), 2);
+  } catch (const ermine::Interrupted&) {
+    return fail("interrupted; no results were changed", 130);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory. Use fewer rows, features or threads", 1);
+  } catch (const std::exception& error) {
+    return fail(error.what(), 1);
+  }
+}

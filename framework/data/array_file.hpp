@@ -1,0 +1,49 @@
+#pragma once
+
+#include <ermine/data/byte_source.hpp>
+#include <ermine/data/table.hpp>
+
+namespace ermine {
+
+/// An array of numbers as a table: the first axis is the rows, and the others are flattened in C order. It
+/// keeps the file's own type and converts a row at a time, so choosing 1000 of 60,000 images costs little
+/// memory.
+class ERMINE_API ArrayTable : public Table {
+ public:
+  struct Layout {
+    char kind;  ///< NumPy's: b, i, u or f
+    Index item_bytes;
+    bool big_endian;
+    bool fortran_order;
+    std::vector<Index> shape;
+
+    /// The bytes that it claims. InputError if they could not fit in memory.
+    [[nodiscard]] std::size_t bytes(const std::string& where) const;
+  };
+
+  ArrayTable(Layout layout, std::string bytes, const std::string& where);
+
+  [[nodiscard]] In row(Index i, std::vector<double>& scratch) const override;
+  /// Puts the rows of an array of the same type and width below these.
+  void stack(const ArrayTable& other);
+
+ private:
+  Layout layout_;
+  std::string bytes_;
+  void (*convert_)(const char*, Out) = nullptr;
+};
+
+/// Whether it starts as a .npy or IDX file does.
+bool is_array_file(ByteSource& source);
+std::unique_ptr<ArrayTable> read_array_file(ByteSource& source);
+
+struct NamedArray {
+  std::string name;
+  std::unique_ptr<ArrayTable> table;
+};
+
+ERMINE_API bool is_npz(ByteSource& source);
+/// Every numeric array of a .npz file.
+ERMINE_API std::vector<NamedArray> read_npz(ByteSource& source);
+
+}  // namespace ermine

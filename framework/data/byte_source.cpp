@@ -1,0 +1,100 @@
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include <fmt/core.h>
+#include <iconv.h>
+#include <xxhash.h>
+#include <zlib.h>
+
+#include <ermine/base/error.hpp>
+#include <ermine/base/memory.hpp>
+#include <ermine/base/parallel.hpp>
+#include <ermine/base/text.hpp>
+#include <ermine/data/byte_source.hpp>
+
+namespace ermine {
+
+struct ByteSource::Stream {
+  std::unique_ptr<gzFile_s, decltype(&gzclose)> file{nullptr, gzclose};
+  std::unique_ptr<XXH64_state_t, decltype(&XXH64_freeState)> hash{XXH64_createState(), XXH64_freeState};
+};
+
+ByteSource::ByteSource(const std::string& path) : path_(path), stream_(std::make_unique<Stream>()) {
+  stream_->file.reset(gzopen(path.c_str(), "rb"));
+  if (!stream_->file) throw InputError(path, std::strerror(errno), "Check the path and its permissions");
+  XXH64_reset(stream_->hash.get(), 0);
+}
+
+ByteSource::~ByteSource() = default;
+
+std::size_t ByteSource::fetch(std::string& into, std::size_t count) {
+  constexpr std::size_t piece = std::size_t{1} << 18U;
+  std::size_t total = 0;
+  while (total < count && gzeof(stream_->file.get()) == 0) {
+    const std::size_t start = into.size();
+    const std::size_t wanted = std::min(piece, count - total);
+    require_memory(static_cast<double>(start) / 4, path_, "its content");
+    into.resize(start + wanted);
+    const int got = gzread(stream_->file.get(), into.data() + start, static_cast<unsigned>(wanted));
+    int code = Z_OK;
+    const std::string_view reason = gzerror(stream_->file.get(), &code);
+    if (code != Z_OK) {
+      throw InputError(
+          path_, fmt::format("the file is cut short or damaged ({})", reason.substr(reason.rfind(": ") + 2)),
+          "Copy or download it again");
+    }
+    into.resize(start + got);
+    XXH64_update(stream_->hash.get(), into.data() + start, got);
+    total += got;
+    check_interrupt();
+  }
+  return total;
+}
+
+std::string_view ByteSource::peek(std::size_t count) {
+  if (ahead_.size() - used_ < count) fetch(ahead_, count - (ahead_.size() - used_));
+  return std::string_view(ahead_).substr(used_, count);
+}
+
+bool ByteSource::read(std::string& into, std::size_t count) {
+  const std::size_t waiting = std::min(count, ahead_.size() - used_);
+  into.append(ahead_, used_, waiting);
+  used_ += waiting;
+  return waiting + fetch(into, count - waiting) > 0;
+}
+
+void ByteSource::decode(const std::string& encoding) {
+  std::string rest;
+  read(rest);
+  ahead_ = to_utf8(rest, encoding, path_);
+  used_ = 0;
+}
+
+std::string ByteSource::finish() {
+  for (std::string rest; fetch(rest, std::size_t{1} << 16U) > 0;) rest.clear();
+  return fmt::format("{:016x}", XXH64_digest(stream_->hash.get()));
+}
+
+std::string to_utf8(std::string_view bytes, const std::string& encoding, const std::string& where) {
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw InputError(where, "there is no encoding " + in_quotes(encoding), "`iconv --list` names them all");
+  }
+  std::string text(3 * bytes.size(), '\0');
+  char* from = const_cast<char*>(bytes.data());  // iconv does not write to its input
+  char* to = text.data();
+  std::size_t left = bytes.size();
+  std::size_t room = text.size();
+  iconv(converter, &from, &left, &to, &room);
+  iconv_close(converter);
+  text.resize(text.size() - room);
+  if (left > 0 || text.find('\0') != std::string::npos) {
+    throw InputError(
+        where, "this is not " + encoding + " text",
+        "Save it as UTF-8, or name a data file's encoding with 'encoding' (windows-1252, UTF-16, ...)");
+  }
+  return text;
+}
+
+}  // namespace ermine

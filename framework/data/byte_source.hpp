@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include <ermine/base/api.hpp>
+
+namespace ermine {
+
+/// A file's bytes in order, with any gzip undone. A cut or damaged gzip file is an InputError, never a short
+/// read.
+class ERMINE_API ByteSource {
+ public:
+  explicit ByteSource(const std::string& path);
+  ~ByteSource();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// Up to `count` of the next bytes, which stay unread.
+  std::string_view peek(std::size_t count);
+  /// Appends up to `count` bytes; memory grows only as bytes arrive. False if there were none left.
+  bool read(std::string& into, std::size_t count = std::string::npos);
+  /// From here on, gives the rest of the file converted from this encoding to UTF-8.
+  void decode(const std::string& encoding);
+  /// Reads to the end, which checks the gzip checksum, and gives the content's hash.
+  std::string finish();
+
+ private:
+  std::size_t fetch(std::string& into, std::size_t count);
+
+  struct Stream;
+  std::string path_;
+  std::unique_ptr<Stream> stream_;
+  std::string ahead_;
+  std::size_t used_ = 0;  ///< of `ahead_`
+};
+
+/// Text in this encoding as UTF-8. InputError at `where` if it is not in that encoding.
+ERMINE_API std::string to_utf8(std::string_view bytes, const std::string& encoding, const std::string& where);
+
+}  // namespace ermine

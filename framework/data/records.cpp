@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include <ermine/base/text.hpp>
+#include <ermine/data/records.hpp>
+
+namespace ermine {
+
+bool RecordCursor::at_delimiter(const char* at) const {
+  return at == end_ || *at == separator_ || *at == '\n' || *at == '\r' || (separator_ == ' ' && *at == '\t');
+}
+
+void RecordCursor::skip_blanks() {
+  while (at_ != end_ && (*at_ == ' ' || (*at_ == '\t' && separator_ != '\t'))) ++at_;
+}
+
+void RecordCursor::pass_delimiter() {
+  if (separator_ == ' ') skip_blanks();
+  record_ended_ = at_ == end_ || *at_ == '\n' || *at_ == '\r';
+  if (!record_ended_) {
+    if (separator_ != ' ') ++at_;
+  } else if (at_ != end_) {
+    at_ += *at_ == '\r' && at_ + 1 != end_ && at_[1] == '\n' ? 2 : 1;
+    ++lines_;
+  }
+}
+
+bool RecordCursor::plain_number(double& number) {
+  const auto [after, error] = std::from_chars(at_, end_, number);
+  if (error != std::errc() || !at_delimiter(after) || !std::isfinite(number)) return false;
+  at_ = after;
+  pass_delimiter();
+  return true;
+}
+
+void RecordCursor::read_quoted() {
+  unquoted_.clear();
+  for (++at_; at_ != end_; ++at_) {
+    if (*at_ == '"' && (++at_ == end_ || *at_ != '"')) {
+      if (separator_ != ' ') skip_blanks();
+      if (!at_delimiter(at_)) fault_ = Fault::text_after_quote;
+      return;
+    }
+    lines_ += *at_ == '\n' ? 1 : 0;
+    unquoted_ += *at_;
+  }
+  fault_ = Fault::quote_never_closed;
+}
+
+std::string_view RecordCursor::field() {
+  skip_blanks();
+  const bool is_quoted = at_ != end_ && *at_ == '"';
+  if (is_quoted) read_quoted();
+  const char* start = at_;
+  while (!at_delimiter(at_)) ++at_;
+  const std::string_view content = is_quoted ? unquoted_ : std::string_view(start, at_ - start);
+  pass_delimiter();
+  return trim(content);
+}
+
+std::vector<std::string> RecordCursor::record() {
+  std::vector<std::string> fields;
+  do {
+    fields.emplace_back(field());
+  } while (!record_ended_);
+  return fields;
+}
+
+std::size_t whole_records(std::string_view text, char separator) {
+  if (text.ends_with('\r')) text.remove_suffix(1);  // its LF may follow
+  text = text.substr(0, text.find_last_of("\r\n") + 1);
+  if (text.find('"') == std::string_view::npos) return text.size();
+  std::size_t length = 0;
+  for (RecordCursor cursor(text, separator); !cursor.done();) {
+    cursor.field();
+    if (cursor.fault() == RecordCursor::Fault::quote_never_closed) break;
+    if (cursor.record_ended()) length = cursor.position() - text.data();
+  }
+  return length;
+}
+
+std::optional<double> parse_decimal(std::string_view text, char mark) {
+  if (mark == '.') return parse_number(text);
+  if (text.find('.') != std::string_view::npos) return std::nullopt;
+  std::string dotted(text);
+  std::replace(dotted.begin(), dotted.end(), mark, '.');
+  return parse_number(dotted);
+}
+
+bool means_missing(std::string_view text) {
+  if (text.size() > 4) return false;
+  const std::string word = lower_case(text);
+  return word.empty() || word == "na" || word == "nan" || word == "n/a" || word == "#n/a" || word == "null" ||
+         word == "?";
+}
+
+}  // namespace ermine

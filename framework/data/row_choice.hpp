@@ -1,0 +1,27 @@
+#pragma once
+
+#include <ermine/base/random.hpp>
+#include <ermine/model/params.hpp>
+
+namespace ermine {
+
+/// Draws `count` of `rows`, in order, with each stratum in proportion: a class of `labels`, or for a quantity,
+/// a stretch of its sorted values.
+ERMINE_API std::vector<Index> stratified_sample(std::vector<Index> rows, In labels, Index count,
+                                                Random& random);
+
+/// The key `rows`: a number of rows to draw at random, {from, to}, or a list of row numbers.
+class ERMINE_API RowChoice {
+ public:
+  explicit RowChoice(Params& design);
+
+  /// Those of `usable` that are chosen. `labels` has an entry for every input row.
+  [[nodiscard]] std::vector<Index> apply(std::vector<Index> usable, In labels, Random& random) const;
+
+ private:
+  std::string where_;
+  std::optional<Index> count_;
+  std::vector<std::pair<Index, Index>> ranges_;  ///< from 1, ends included
+};
+
+}  // namespace ermine

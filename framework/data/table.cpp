@@ -1,0 +1,97 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <ermine/base/error.hpp>
+#include <ermine/base/memory.hpp>
+#include <ermine/base/text.hpp>
+#include <ermine/data/array_file.hpp>
+#include <ermine/data/csv.hpp>
+#include <ermine/data/libsvm.hpp>
+#include <ermine/data/table.hpp>
+
+namespace ermine {
+
+std::string Table::text(Index /*i*/, double cell) const { return std::isnan(cell) ? "" : number_text(cell); }
+
+std::string Table::line(Index i) const { return fmt::format("{}, row {}", path, i + 1); }
+
+std::string Table::where(Index i, Index j) const {
+  return fmt::format("{}, column {} ({})", line(i), j + 1, in_quotes(names[j]));
+}
+
+std::vector<double> Table::column(Index j) const {
+  std::vector<double> cells(rows);
+  std::vector<double> scratch;
+  for (Index i = 0; i < rows; ++i) cells[i] = row(i, scratch)[j];
+  return cells;
+}
+
+std::optional<Index> Table::find(const std::string& name) const {
+  auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) {
+    const auto alike = [wanted = lower_case(name)](const std::string& own) {
+      return lower_case(own) == wanted;
+    };
+    if (std::count_if(names.begin(), names.end(), alike) != 1) return std::nullopt;
+    found = std::find_if(names.begin(), names.end(), alike);
+  }
+  return found - names.begin();
+}
+
+Index Table::require(const std::string& name, const std::string& asked_at) const {
+  if (const auto found = find(name)) return *found;
+  throw InputError(asked_at, fmt::format("{} has no column {}", path, in_quotes(name)), suggest(name, names));
+}
+
+std::unique_ptr<Table> read_table(const std::string& path, const ReadOptions& options) {
+  ByteSource source(path);
+  std::unique_ptr<Table> table;
+  if (is_npz(source)) {
+    throw InputError(path, "a zip archive cannot stand here", "Save this table as CSV or .npy");
+  }
+  if (is_array_file(source)) {
+    table = read_array_file(source);
+  } else {
+    if (!options.encoding.empty()) source.decode(options.encoding);
+    if (std::string mark; source.peek(3) == "\xEF\xBB\xBF") source.read(mark, 3);
+    table = is_libsvm(source) ? read_libsvm(source) : read_csv(source, options);
+  }
+  table->path = path;
+  table->hash = source.finish();
+  if (table->rows == 0)
+    throw InputError(path, "there are no rows of data", "Check that this is the right file");
+  return table;
+}
+
+RowMatrix as_numbers(const Table& table) {
+  require_memory(static_cast<double>(table.rows) * static_cast<double>(table.columns()), table.path,
+                 "the table");
+  RowMatrix numbers(table.rows, table.columns());
+  std::vector<double> scratch;
+  for (Index i = 0; i < table.rows; ++i) {
+    const In cells = table.row(i, scratch);
+    for (Index j = 0; j < table.columns(); ++j) {
+      if (!std::isfinite(cells[j])) {
+        throw InputError(table.where(i, j), in_quotes(table.text(i, cells[j])) + " is not a number",
+                         "This file must hold numbers alone");
+      }
+      numbers(i, j) = cells[j];
+    }
+  }
+  return numbers;
+}
+
+bool names_an_id(const std::string& name) {
+  const std::string lower = lower_case(name);
+  for (const char* whole : {"", "id", "index", "row", "rowid", "rownames", "unnamed: 0", "uuid"}) {
+    if (lower == whole) return true;
+  }
+  for (const char* joint : {"_", " ", ".", "-"}) {
+    if (lower.ends_with(joint + std::string("id")) || lower.starts_with("id" + std::string(joint))) return true;
+  }
+  const bool camel_case = name.size() > 2 && name[name.size() - 3] >= 'a' && name[name.size() - 3] <= 'z';
+  return camel_case && (name.ends_with("Id") || name.ends_with("ID"));
+}
+
+}  // namespace ermine

@@ -1,0 +1,46 @@
+#include <fmt/core.h>
+
+#include <ermine/fit/fit.hpp>
+
+namespace ermine {
+
+Vector RowsView::unit_weights() const {
+  return weights.empty() ? Vector::Ones(x.rows()).eval() : as_vector(weights) / as_vector(weights).mean();
+}
+
+Model::Model(const RowsView& rows, std::shared_ptr<const Loss> loss, std::shared_ptr<const Penalty> penalty,
+             ScalingOptions options)
+    : scaling(rows.x, rows.unit_weights(), options, *penalty),
+      problem{scaling.features(), as_vector(rows.y), rows.unit_weights(), std::move(loss), std::move(penalty)} {
+}
+
+Fit fit(const Problem& problem, double tolerance, Vector start) {
+  Solution solution = solve(problem, std::move(start), tolerance);
+  if (solution.outcome == Outcome::one_class) {
+    throw ComputeError(
+        "no finite estimate exists: the labels are all of one class (or all 0), so the intercept "
+        "grows without bound. Add other rows, or set 'intercept: false'");
+  }
+  if (solution.outcome == Outcome::separable) {
+    throw ComputeError(
+        "no finite estimate exists: the data are separable, so the loss falls for ever along some "
+        "direction. Add a penalty, such as ridge");
+  }
+  Fit result{std::move(solution.w)};
+  result.z = problem.x() * result.w;
+  result.objective = problem.objective(result.w, result.z);
+  result.iterations = solution.iterations;
+  result.unique = solution.outcome != Outcome::not_unique;
+  const Yardstick yardstick(problem, best_constant(problem).value());
+  const Vector gradient = problem.x().transpose() * problem.slopes(result.z) / problem.weights.sum();
+  result.optimality = yardstick.optimality(result.w, gradient);
+  if (!(result.optimality <= std::max(tolerance, 100 * yardstick.floor(result.w, result.z)))) {
+    throw ComputeError(
+        fmt::format("the fit did not converge: its optimality is {:.2g} after {} iterations. "
+                    "Standardise the features, or strengthen the penalty",
+                    result.optimality, result.iterations));
+  }
+  return result;
+}
+
+}  // namespace ermine

@@ -1,0 +1,119 @@
+#include <algorithm>
+
+#include <ermine/base/parallel.hpp>
+#include <ermine/fit/gradient.hpp>
+#include <ermine/numerics/roots.hpp>
+
+namespace ermine {
+namespace {
+
+/// z = x w for `rows` rows. Four rows at a time share each load of w.
+ERMINE_VECTORISED void predict_rows(const double* x, Index rows, Index columns, const double* w, double* z) {
+  for (Index i = 0; i < rows; i += 4) {
+    const auto row = [&](Index k) { return x + std::min(i + k, rows - 1) * columns; };
+    const double *a = row(0), *b = row(1), *c = row(2), *d = row(3);  // NOLINT(readability-isolate-declaration)
+    double sum_a = 0, sum_b = 0, sum_c = 0, sum_d = 0;                // NOLINT(readability-isolate-declaration)
+#pragma omp simd reduction(+ : sum_a, sum_b, sum_c, sum_d)
+    for (Index j = 0; j < columns; ++j) {
+      sum_a += a[j] * w[j];
+      sum_b += b[j] * w[j];
+      sum_c += c[j] * w[j];
+      sum_d += d[j] * w[j];
+    }
+    const std::array sums{sum_a, sum_b, sum_c, sum_d};
+    std::copy_n(sums.begin(), std::min<Index>(4, rows - i), z + i);
+  }
+}
+
+/// sum += x' factors
+ERMINE_VECTORISED void add_rows(const double* x, Index rows, Index columns, const double* factors,
+                                double* sum) {
+  for (Index i = 0; i < rows; i += 4) {
+    const auto row = [&](Index k) { return x + std::min(i + k, rows - 1) * columns; };
+    const double *a = row(0), *b = row(1), *c = row(2), *d = row(3);  // NOLINT(readability-isolate-declaration)
+    std::array<double, 4> f{};
+    std::copy_n(factors + i, std::min<Index>(4, rows - i), f.begin());
+#pragma omp simd
+    for (Index j = 0; j < columns; ++j) sum[j] += (f[0] * a[j] + f[1] * b[j]) + (f[2] * c[j] + f[3] * d[j]);
+  }
+}
+
+}  // namespace
+
+LossGradient loss_gradient(const Problem& problem, const Vector& w) {
+  const Index rows = problem.rows();
+  const Index columns = problem.columns();
+  const Index tile = 4 * std::clamp<Index>(1024 / columns, 1, 64);
+  const Index shares = rows * columns < 50000 ? 1 : (rows * columns < 2000000 ? 2 : 8);
+  Vector z(rows);
+  Matrix sums = Matrix::Zero(shares, columns + 8);  // padded, so that threads share no cache line
+  parallel_for(shares, [&](Index share) {
+    Vector slopes(tile);
+    const Index end = rows * (share + 1) / shares;
+    for (Index first = rows * share / shares; first < end; first += tile) {
+      const Index size = std::min(tile, end - first);
+      const double* x = problem.x().row(first).data();
+      predict_rows(x, size, columns, w.data(), &z[first]);
+      problem.loss->slope(in(z).subspan(first, size), in(problem.y).subspan(first, size),
+                          out(slopes).first(size));
+      for (Index k = 0; k < size; ++k) {
+        slopes[k] = problem.weights[first + k] > 0 ? problem.weights[first + k] * slopes[k] : 0;
+      }
+      add_rows(x, size, columns, slopes.data(), sums.row(share).data());
+    }
+  });
+  return {std::move(z), sums.leftCols(columns).colwise().sum().transpose() / problem.weights.sum()};
+}
+
+std::optional<double> best_constant(const Problem& problem) {
+  if (!problem.intercept()) return 0;
+  const auto slope = [&](double constant) {
+    return std::clamp(problem.slopes(Vector::Constant(problem.rows(), constant)).sum(), -1e300, 1e300);
+  };
+  if (!(slope(-1e100) < 0 && slope(1e100) > 0)) return std::nullopt;
+  const double direction = slope(0) > 0 ? -1 : 1;
+  double near = 0;
+  double far = direction;
+  while (direction * slope(far) < 0) near = std::exchange(far, 8 * far);
+  return find_root(slope, std::min(near, far), std::max(near, far), 40);
+}
+
+Yardstick::Yardstick(const Problem& problem, double constant) : problem_(problem) {
+  const Vector slopes = problem.slopes(Vector::Constant(problem.rows(), constant));
+  const Vector per_weight = (problem.weights.array() > 0).select(slopes.cwiseQuotient(problem.weights), 0);
+  slope_unit_ = std::sqrt(slopes.dot(per_weight) / problem.weights.sum());
+  if (!(slope_unit_ > 0)) slope_unit_ = 1;
+}
+
+double Yardstick::size(const Vector& gradient) const {
+  return gradient.cwiseQuotient(problem_.features->rms()).norm() / slope_unit_;
+}
+
+double Yardstick::optimality(const Vector& w, const Vector& loss_gradient) const {
+  const Index penalised = problem_.penalised();
+  Vector least = loss_gradient;
+  if (const auto weights = problem_.penalty->elastic()) {
+    for (Index j = 0; j < penalised; ++j) {
+      least[j] += weights->l2 * w[j];
+      least[j] +=
+          w[j] != 0 ? std::copysign(weights->l1, w[j]) : -std::clamp(least[j], -weights->l1, weights->l1);
+    }
+    return size(least);
+  }
+  // For any other penalty, the proximal gradient, which is zero exactly at the minimum.
+  const double step = 1 / square(problem_.features->rms().maxCoeff());
+  const Vector moved = (w - step * loss_gradient).head(penalised);
+  problem_.penalty->prox(in(moved), step, out(least).first(penalised));
+  least.head(penalised) = (w - least).head(penalised) / step;
+  return size(least);
+}
+
+double Yardstick::floor(const Vector& w, const Vector& z) const {
+  // A prediction is off by epsilon times the size of its terms, and the slope by that times the curvature.
+  const double terms = w.cwiseProduct(problem_.features->rms()).norm();
+  const double slope_error = (terms * problem_.curvatures(z).norm() + problem_.slopes(z).norm()) /
+                             problem_.weights.sum() * std::sqrt(static_cast<double>(problem_.rows()));
+  return 4 * epsilon * slope_error * std::sqrt(static_cast<double>(problem_.columns()) + 4) / slope_unit_;
+}
+
+}  // namespace ermine

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <ermine/fit/problem.hpp>
+
+namespace ermine {
+
+struct ScalingOptions {
+  bool intercept = true;
+  bool standardize = true;
+};
+
+/// The map between the user's columns and the solvers' coordinates: which are kept, and their centres and
+/// scales. With an intercept, columns are always centred; that changes no model, and keeps digits.
+class Scaling {
+ public:
+  /// Without a penalty, columns that repeat what earlier ones hold are left out, as no fit could tell them
+  /// apart.
+  Scaling(const Eigen::Map<const Matrix>& x, const Vector& weights, ScalingOptions options,
+          const Penalty& penalty);
+
+  [[nodiscard]] const std::shared_ptr<const Features>& features() const { return features_; }
+  [[nodiscard]] const std::vector<Index>& kept() const { return kept_; }
+  [[nodiscard]] const std::vector<Index>& constant() const { return constant_; }
+  [[nodiscard]] const std::vector<Index>& redundant() const { return redundant_; }
+  /// What each of the user's columns is divided by.
+  [[nodiscard]] const Vector& scale() const { return scale_; }
+
+  /// Other rows in the solvers' coordinates.
+  [[nodiscard]] Matrix transform(const MatrixIn& rows) const;
+  /// Rows of coefficients in the user's units: one for each of their columns, then the intercept (or 0).
+  [[nodiscard]] Matrix to_user(const MatrixIn& coefficients) const;
+
+ private:
+  void leave_out_redundant(const Eigen::Map<const Matrix>& x, const Vector& weights);
+
+  bool intercept_;
+  Vector centre_;
+  Vector scale_;
+  std::vector<Index> kept_;
+  std::vector<Index> constant_;
+  std::vector<Index> redundant_;
+  std::shared_ptr<const Features> features_;
+};
+
+}  // namespace ermine

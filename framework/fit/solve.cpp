@@ -1,0 +1,59 @@
+#include <ermine/fit/solve.hpp>
+
+namespace ermine {
+namespace {
+
+Solution solve_ridge(const Problem& problem, double ridge, double constant, Vector start, double tolerance) {
+  // A Hessian costs about min(n, d) / 32 passes over the matrix. L-BFGS gets as long as Newton would take, so
+  // the pair is never much slower than the better of the two.
+  const Index hessians = is_quadratic(*problem.loss) ? 2 : 6;
+  const Index passes = hessians * std::min(problem.rows(), problem.columns()) / 32;
+  const Yardstick yardstick(problem, constant);
+  Solution solution{std::move(start)};
+  if (ridge > 0 && passes >= 20) {
+    solution = quasi_newton(problem, yardstick, std::move(solution.w), yardstick.aim(tolerance), passes);
+    if (solution.outcome == Outcome::converged) return solution;
+  }
+  const Index passes_used = solution.iterations;
+  if (problem.features->wide()) {
+    const Features::Narrow& narrow = problem.features->narrow();
+    const Problem narrowed = problem.narrowed();
+    solution = newton(narrowed, Yardstick(narrowed, constant), narrow.project(solution.w));
+    solution.w = narrow.expand(solution.w.transpose()).transpose();
+  } else {
+    solution = newton(problem, yardstick, std::move(solution.w));
+  }
+  solution.iterations += passes_used;
+  return solution;
+}
+
+}  // namespace
+
+const char* status_text(Outcome outcome) {
+  switch (outcome) {
+    case Outcome::converged:
+      return "ok";
+    case Outcome::one_class:
+      return "deletion leaves one class";
+    case Outcome::separable:
+      return "deletion leaves separable data";
+    case Outcome::not_unique:
+      return "deletion leaves no unique fit";
+    default:
+      return "not converged";
+  }
+}
+
+Solution solve(const Problem& problem, Vector start, double tolerance) {
+  const std::optional<double> constant = best_constant(problem);
+  if (start.size() == 0) {
+    start = Vector::Zero(problem.columns());
+    if (problem.intercept()) start[problem.penalised()] = constant.value_or(0);
+  }
+  if (!constant) return {std::move(start), Outcome::one_class};
+  const std::optional<double> ridge = ridge_strength(*problem.penalty);
+  if (!ridge) throw InputError("", "only quadratic penalties can be fitted", "Use ridge or none");
+  return solve_ridge(problem, *ridge, *constant, std::move(start), tolerance);
+}
+
+}  // namespace ermine

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <ermine/fit/gradient.hpp>
+
+namespace ermine {
+
+enum class Outcome {
+  converged,
+  one_class,   ///< the intercept runs off to infinity
+  separable,   ///< some other direction does
+  not_unique,  ///< a minimum was found, but there are others
+  stalled,
+};
+
+/// The word for a row's `status`: "ok" for converged.
+const char* status_text(Outcome outcome);
+
+struct Solution {
+  Vector w;
+  Outcome outcome = Outcome::stalled;
+  Index iterations = 0;
+  double uncertainty = 0;  ///< an estimate of the distance from w to the minimum
+};
+
+/// As a tolerance: go on until rounding stops all progress.
+inline constexpr double to_rounding = 0;
+
+/// Minimises until Yardstick::optimality is below `tolerance`. An empty `start` means the best constant.
+Solution solve(const Problem& problem, Vector start, double tolerance);
+
+/// L-BFGS for a ridge penalty. It gives up, as `stalled`, after `most_passes` over the matrix.
+Solution quasi_newton(const Problem& problem, const Yardstick& yardstick, Vector w, double aim,
+                      Index most_passes);
+
+/// Damped Newton steps for a ridge penalty or none, always to rounding.
+Solution newton(const Problem& problem, const Yardstick& yardstick, Vector w);
+
+}  // namespace ermine

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+
+#include <ermine/fit/solve.hpp>
+
+namespace ermine {
+
+/// The relative error that exact deletions aim below, by their own estimate. The promise to users is 1e-6.
+inline constexpr double deletion_tolerance = 5e-7;
+
+/// Some solved deletions.
+struct DeletionBlock {
+  std::vector<Index> rows;
+  Matrix changes;  ///< w(i) - w, a row for each
+  Vector
+      inexactness;  ///< the estimated error of each, relative to the larger of its own and the typical change
+  Vector movement;  ///< sum_j weight_j (x_j.change)^2, where it came for free; else empty
+};
+
+/// Receives solved deletions, from any thread, each row at most once.
+using DeletionSink = std::function<void(const DeletionBlock&)>;
+
+/// What a route needs: the problem, its polished solution, and where the answers go.
+struct DeletionJob {
+  const Problem& problem;
+  const Vector& w;
+  const Vector& z;
+  DeletionSink sink;
+  std::vector<Index> set_aside;  ///< rows to leave to the safe route
+};
+
+/// What a route leaves besides its solved deletions.
+struct RouteResult {
+  Vector leverage;
+  std::vector<Index> unsolved;  ///< for the safe route
+  double typical_change = 0;    ///< the median of |w(i) - w|
+  Index approximated = 0;       ///< rows that got one step only
+};
+
+/// Which rows get one step only.
+enum class Effort { exact, one_step, where_needed };
+
+/// With `where_needed`, rows whose one step may be off by more than this are solved exactly.
+inline constexpr double one_step_limit = 1e-3;
+
+/// All deletions for a ridge penalty or none, from one factorisation.
+RouteResult ridge_deletions(const DeletionJob& job, Effort effort);
+
+}  // namespace ermine

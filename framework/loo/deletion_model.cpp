@@ -1,0 +1,87 @@
+#include <ermine/base/random.hpp>
+#include <ermine/loo/deletion_model.hpp>
+
+namespace ermine {
+namespace {
+
+/// Rows whose mean outer product is the identity.
+Matrix random_rows(Index count, Index columns) {
+  Matrix rows(count, columns);
+  Random(0, "sketch").fill_normal({rows.data(), static_cast<std::size_t>(rows.size())});
+  return rows / std::sqrt(static_cast<double>(count));
+}
+
+}  // namespace
+
+DeletionModel::DeletionModel(const DeletionJob& job, LocalModel local)
+    : problem_(job.problem), local_(std::move(local)) {
+  const Index columns = problem_.columns();
+  const double lambda = ridge_strength(*problem_.penalty).value();
+  shifts_ = Vector::Zero(problem_.rows());
+  if (lambda > 0)
+    shifts_ = (lambda * (problem_.weights.sum() - problem_.weights.array()) - local_.ridge) / local_.ridge;
+
+  Matrix gradients(2, columns);
+  gradients.row(0) = problem_.on_penalised(local_.ridge).cwiseProduct(job.w);
+  gradients.row(1) = gradients.row(0) + local_.slopes.transpose() * problem_.x();
+  local_.factor.whiten(gradients);
+  penalty_gradient_ = gradients.row(0);
+  gradient_ = gradients.row(1);
+
+  constexpr Index sketch_rows = 32;
+  sketch_ =
+      columns <= sketch_rows ? Matrix::Identity(columns, columns).eval() : random_rows(sketch_rows, columns);
+  local_.factor.whiten(sketch_);
+  measure_rounding();
+
+  const Index sampled = std::min<Index>(problem_.rows(), 255);
+  Matrix starts(sampled, columns);
+  for (Index k = 0; k < sampled; ++k) starts.row(k) = one_step(k * problem_.rows() / sampled);
+  // Changes far below the coefficients' own rounding have no relative error to speak of.
+  typical_change_ = std::max(median(to_std(lengths(starts))), 1e-9 * job.w.norm() + 1e-300);
+}
+
+// The equations take B' diag(c) B + Z to be the identity. A few probes show by how much it is not.
+void DeletionModel::measure_rounding() {
+  const Matrix probes = random_rows(4, problem_.columns());
+  Matrix defect = probes;
+  local_.factor.unwhiten(defect);
+  defect *= problem_.on_penalised(local_.ridge).asDiagonal();
+  local_.factor.whiten(defect);
+  const Matrix responses = local_.curvatures.asDiagonal() * (local_.whitened * probes.transpose());
+  defect += responses.transpose() * local_.whitened - probes;
+  overall_defect_ = defect.norm() / probes.norm();
+  const Vector along_rows = (local_.whitened * defect.transpose()).rowwise().norm();
+  defects_ = along_rows.cwiseProduct(local_.curvatures.cwiseSqrt()).array() + 4 * epsilon;
+}
+
+Vector DeletionModel::linear_gradient(Index i, const Vector& v) const {
+  const auto b = local_.whitened.row(i).transpose();
+  return gradient_ + shifts_[i] * penalty_gradient_ + v -
+         (local_.slopes[i] + local_.curvatures[i] * b.dot(v)) * b;
+}
+
+void DeletionModel::precondition(Index i, Vector& v) const {
+  const auto b = local_.whitened.row(i).transpose();
+  v += local_.curvatures[i] * b.dot(v) / gap(i) * b;
+}
+
+Vector DeletionModel::one_step(Index i) const {
+  Vector v = local_.slopes[i] * local_.whitened.row(i).transpose() - gradient_ - shifts_[i] * penalty_gradient_;
+  precondition(i, v);
+  return v;
+}
+
+Vector DeletionModel::lengths(const MatrixIn& rows) const {
+  return (rows * sketch_.transpose()).rowwise().norm();
+}
+
+Matrix DeletionModel::penalty_hessian() const {
+  Matrix root = problem_.on_penalised(std::sqrt(local_.ridge)).asDiagonal();
+  local_.factor.whiten(root);
+  Matrix hessian = weighted_gram(root, Vector::Ones(root.rows()));
+  symmetrise(hessian);
+  return hessian;
+}
+
+}  // namespace ermine

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <ermine/fit/local_model.hpp>
+#include <ermine/loo/deletion.hpp>
+
+namespace ermine {
+
+/// The equations of every deletion, in the whitened coordinates of one LocalModel. Without row i the gradient
+/// at v is
+///
+///     t - g_i b_i + rho_i t0  +  (I - c_i b_i b_i') v  +  sum_{j != i} u_j b_j  +  rho_i Z v.
+///
+/// t is the gradient with every row, and u_j = weight_j l'(z_j + b_j.v) - g_j - c_j b_j.v is what the quadratic
+/// model misses. The mean loses a row, which scales the summed penalty by 1 + rho_i; t0 and Z are the penalty's
+/// gradient and Hessian. The last two terms are the remainder; without them, the root is the one-step estimate.
+class DeletionModel {
+ public:
+  DeletionModel(const DeletionJob& job, LocalModel local);
+
+  [[nodiscard]] const Problem& problem() const { return problem_; }
+  [[nodiscard]] const LocalModel& local() const { return local_; }
+  [[nodiscard]] double shift(Index i) const { return shifts_[i]; }  ///< rho_i
+  [[nodiscard]] bool shifted() const { return !shifts_.isZero(0); }
+  /// 1 - leverage
+  [[nodiscard]] double gap(Index i) const { return 1 - local_.curvatures[i] * local_.reach[i]; }
+  [[nodiscard]] double typical_change() const { return typical_change_; }
+  /// The relative error that rounding in the factorisation leaves in this deletion.
+  [[nodiscard]] double rounding(Index i) const {
+    return gap(i) > 0 ? defects_[i] / gap(i) + overall_defect_ : infinity;
+  }
+
+  /// The gradient without its remainder.
+  [[nodiscard]] Vector linear_gradient(Index i, const Vector& v) const;
+  /// Multiplies by (I - c_i b_i b_i')^-1.
+  void precondition(Index i, Vector& v) const;
+  [[nodiscard]] Vector one_step(Index i) const;
+  /// |R^-1 v| for each row v, to within about a quarter.
+  [[nodiscard]] Vector lengths(const MatrixIn& rows) const;
+  /// Z
+  [[nodiscard]] Matrix penalty_hessian() const;
+
+ private:
+  void measure_rounding();
+
+  const Problem& problem_;
+  LocalModel local_;
+  Vector shifts_;
+  Vector gradient_;          ///< t
+  Vector penalty_gradient_;  ///< t0
+  Matrix sketch_;            ///< S R^-1, with S a few random rows
+  Vector defects_;
+  double overall_defect_ = 0;
+  double typical_change_ = 0;
+};
+
+}  // namespace ermine

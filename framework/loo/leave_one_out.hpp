@@ -1,0 +1,26 @@
+#pragma once
+
+#include <ermine/fit/fit.hpp>
+#include <ermine/loo/deletion.hpp>
+
+namespace ermine {
+
+enum class LooMethod { automatic, exact, one_step, refit };
+
+/// `automatic` is exact unless the loss is smooth and there are more than 20,000 rows and 50 for each column.
+bool too_tall_for_exact(const Problem& problem);
+
+struct Deletions {
+  Vector leverage;
+  std::vector<std::string> status;  ///< "ok", or why this deletion has no answer
+  Index refitted = 0;               ///< rows that took the safe route
+  Index approximated = 0;           ///< rows that got one step only
+};
+
+/// Deletes each row in turn, and gives the changes of w to `sink`. The mean is then over the other rows, and
+/// the intercept is refitted. `polished` must have been fitted `to_rounding`, as small changes are differences
+/// from it.
+Deletions leave_one_out(const Problem& problem, const Fit& polished, LooMethod method,
+                        const DeletionSink& sink);
+
+}  // namespace ermine

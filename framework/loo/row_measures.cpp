@@ -1,0 +1,73 @@
+#include <mutex>
+
+#include <ermine/loo/row_measures.hpp>
+#include <ermine/numerics/factor.hpp>
+
+namespace ermine {
+namespace {
+
+/// sum_j weight_j (x_j.change)^2, the numerator of Cook's distance.
+class Movement {
+ public:
+  explicit Movement(const Problem& problem) : problem_(problem) {}
+
+  Vector of(const Matrix& changes) {
+    if (problem_.rows() > problem_.columns()) {
+      std::call_once(factorised_, [&] {
+        // A little ridge, taken off again below, lets a singular X'X be factorised.
+        const double share = ridge_strength(*problem_.penalty) == 0 ? 0 : 1e-7;
+        ridge_ = share * problem_.weights.sum() * problem_.features->rms().cwiseAbs2();
+        factor_ = Factor::of(problem_.x(), problem_.weights, ridge_);
+      });
+    }
+    if (factor_) return (factor_->quadratic_forms(changes) - changes.cwiseAbs2() * ridge_).cwiseMax(0);
+    return (changes * problem_.x().transpose()).cwiseAbs2() * problem_.weights;
+  }
+
+ private:
+  const Problem& problem_;
+  std::once_flag factorised_;
+  Vector ridge_;
+  std::optional<Factor> factor_;
+};
+
+}  // namespace
+
+RowMeasures measure_rows(const Problem& problem, const Fit& fitted, const MeasureOptions& options) {
+  const Fit polished = fit(problem, to_rounding, fitted.w);
+  const auto n = static_cast<double>(problem.rows());
+  const Vector unknown = Vector::Constant(problem.rows(), undefined);
+  RowMeasures measures{{}, unknown, unknown, unknown, unknown, unknown, unknown, unknown};
+  Matrix digests = Matrix::Constant(options.test_error != nullptr ? problem.rows() : 0, 3, undefined);
+  const double misfit = problem.weights.dot((polished.z - problem.y).cwiseAbs2());
+  // Residuals that are only rounding give Cook's distance no denominator.
+  const bool with_cook = options.cook && misfit > 1e-26 * problem.weights.dot(problem.y.cwiseAbs2());
+  Movement movement(problem);
+
+  measures.deletions = leave_one_out(problem, polished, options.method, [&](const DeletionBlock& block) {
+    for (Index k = 0; k < block.changes.rows(); ++k) {
+      const Index i = block.rows[k];
+      measures.prediction[i] = polished.z[i] + problem.x().row(i).dot(block.changes.row(k));
+      measures.dfbeta[i] = n * block.changes.row(k).head(problem.penalised()).squaredNorm();
+      measures.inexactness[i] = block.inexactness[k];
+    }
+    if (with_cook) {
+      measures.cook(block.rows) =
+          n / misfit * (block.movement.size() > 0 ? block.movement : movement.of(block.changes));
+    }
+    if (options.test_error != nullptr)
+      digests(block.rows, Eigen::all) = options.test_error->digest(polished.w, block.changes);
+    if (options.also) options.also(block);
+  });
+
+  problem.loss->value(in(measures.prediction), in(problem.y), out(measures.loss));
+  measures.loss = measures.prediction.array().isFinite().select(measures.loss, undefined);
+  if (options.test_error != nullptr) {
+    const ErrorDrops drops = options.test_error->drops(polished.w, digests);
+    measures.influence = n * drops.drop;
+    measures.influence_se = n * drops.standard_error;
+  }
+  return measures;
+}
+
+}  // namespace ermine

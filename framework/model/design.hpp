@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <ermine/model/label_law.hpp>
+
+namespace ermine {
+
+/// Rows with their labels. Two classes are -1 and +1.
+struct Rows {
+  RowMatrix x;
+  std::vector<double> y;
+  std::vector<double> weights;  ///< positive; empty if they are all 1
+};
+
+/// What a simulation knows, and real data does not.
+struct Truth {
+  Population population;
+  std::vector<double> beta;
+  std::vector<double> sigma;   ///< of each training row
+  std::vector<double> margin;  ///< x.beta of each training row
+};
+
+struct InputFile {
+  std::string path;
+  std::string hash;  ///< XXH64 of its content, after any gzip is undone
+};
+
+struct Dataset {
+  Rows train;
+  Rows test;                               ///< may be empty
+  std::vector<std::string> feature_names;  ///< empty for x1, x2, ...
+  RowMatrix covariance;                    ///< of the rows, if known. With a truth, empty means the identity
+  std::optional<Truth> truth;
+
+  // Where not every input row is a training row, these have an entry for each input row.
+  std::vector<std::string> left_out;  ///< why it is no training row, or "" if it is one
+  std::vector<std::string> ids;
+  std::vector<double> input_labels;
+
+  std::vector<std::string> classes;  ///< the names of -1 and +1
+  std::vector<std::string> notes;
+  std::vector<InputFile> files;
+};
+
+struct DrawRequest {
+  std::uint64_t seed = 0;
+  Index replicate = 0;
+  Labels labels = Labels::real;  ///< what the loss and metric need
+  bool intercept = true;
+};
+
+/// Where the data come from. The constructor only reads settings; `draw` does the work. Const and thread-safe.
+class ERMINE_API Design : public Plugin {
+ public:
+  static constexpr const char* kind = "design";
+
+  /// The same request gives the same data.
+  [[nodiscard]] virtual Dataset draw(const DrawRequest& request) const = 0;
+
+  /// The law of a fresh row, for a synthetic design. Such a design has no intercept or standardising by
+  /// default.
+  [[nodiscard]] virtual std::optional<Population> population() const { return std::nullopt; }
+  /// n / d, if that is known without drawing.
+  [[nodiscard]] virtual std::optional<double> alpha() const { return std::nullopt; }
+  /// Throws InputError if the settings are not enough to draw data.
+  virtual void require_drawable() const {}
+  [[nodiscard]] virtual std::string default_metric(const LossTraits& loss) const { return loss.metric; }
+};
+
+}  // namespace ermine

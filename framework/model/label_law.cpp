@@ -1,0 +1,150 @@
+#include <algorithm>
+
+#include <boost/math/distributions/poisson.hpp>
+
+#include <ermine/model/label_law.hpp>
+
+namespace ermine {
+namespace {
+
+class FunctionLaw : public LabelLaw {
+ public:
+  FunctionLaw(Labels labels, std::function<double(double, double)> label)
+      : labels_(labels), label_(std::move(label)) {}
+  [[nodiscard]] Labels labels() const override { return labels_; }
+  [[nodiscard]] double label(double signal, double normal) const override { return label_(signal, normal); }
+
+ private:
+  Labels labels_;
+  std::function<double(double, double)> label_;
+};
+
+/// The sign of the signal, or a draw from the logistic model; either is then flipped with some probability.
+class BinaryLaw : public LabelLaw {
+ public:
+  BinaryLaw(bool logistic, double flip) : logistic_(logistic), flip_(flip) {}
+  [[nodiscard]] Labels labels() const override { return Labels::binary; }
+  [[nodiscard]] double label(double signal, double normal) const override {
+    return normal_cdf(normal) <= chance(signal) && chance(signal) > 0 ? 1 : -1;
+  }
+  [[nodiscard]] std::vector<Atom> atoms(double signal, int /*order*/) const override {
+    std::vector<Atom> both{{1, chance(signal)}, {-1, chance(-signal)}};
+    std::erase_if(both, [](const Atom& atom) { return atom.weight == 0; });
+    return both;
+  }
+  [[nodiscard]] std::optional<double> flip_probability() const override {
+    return logistic_ ? std::nullopt : std::optional(flip_);
+  }
+
+ private:
+  [[nodiscard]] double chance(double signal) const {
+    const double unflipped = logistic_ ? sigmoid(signal) : (signal > 0 ? 1 : 0);
+    return flip_ + (1 - 2 * flip_) * unflipped;
+  }
+  bool logistic_;
+  double flip_;
+};
+
+class LinearLaw : public LabelLaw {
+ public:
+  explicit LinearLaw(Distribution noise) : noise_(std::move(noise)) {}
+  [[nodiscard]] Labels labels() const override { return Labels::real; }
+  [[nodiscard]] double label(double signal, double normal) const override {
+    return signal + noise_.sample(normal);
+  }
+  [[nodiscard]] std::vector<Atom> atoms(double signal, int order) const override {
+    std::vector<Atom> shifted = noise_.rule(order);
+    for (Atom& atom : shifted) atom.value += signal;
+    return shifted;
+  }
+  [[nodiscard]] const Distribution* additive_noise() const override { return &noise_; }
+
+ private:
+  Distribution noise_;
+};
+
+class PoissonLaw : public LabelLaw {
+ public:
+  [[nodiscard]] Labels labels() const override { return Labels::count; }
+  [[nodiscard]] bool exponential() const override { return true; }
+  [[nodiscard]] double label(double signal, double normal) const override {
+    namespace policies = boost::math::policies;
+    using RoundUp = policies::policy<policies::discrete_quantile<policies::integer_round_up>>;
+    const double mean = std::exp(signal);
+    if (!(mean < 1e15)) throw ComputeError("a Poisson mean is above 1e15. Use a smaller beta or lighter tails");
+    if (mean > 1e9) return std::round(mean + std::sqrt(mean) * normal + (normal * normal - 1) / 6);
+    const double share = std::min(normal_cdf(normal), 1 - epsilon);
+    return share <= std::exp(-mean) ? 0
+                                    : quantile(boost::math::poisson_distribution<double, RoundUp>(mean), share);
+  }
+  /// The Gauss-Charlier rule. For a small mean its points are the counts themselves.
+  [[nodiscard]] std::vector<Atom> atoms(double signal, int order) const override {
+    const double mean = std::exp(signal);
+    const int points = mean < 0.01 || mean > 100 ? order / 2 + 2 : order + 6;
+    std::vector<double> diagonal;
+    std::vector<double> off_diagonal;
+    for (int k = 0; k < points; ++k) {
+      diagonal.push_back(k + mean);
+      off_diagonal.push_back(std::sqrt((k + 1) * mean));
+    }
+    std::vector<Atom> rule = gauss_rule(diagonal, off_diagonal);
+    for (Atom& atom : rule) atom.value = std::max(0.0, atom.value);
+    return rule;
+  }
+};
+
+}  // namespace
+
+std::vector<Atom> LabelLaw::atoms(double signal, int order) const {
+  const Distribution smooth{{}, {{1, [&](double g) { return label(signal, g); }}}};
+  if (labels() == Labels::real) return smooth.rule(order);
+  // A few values: find by bisection each place where the label changes, and give each stretch its mass.
+  constexpr int cells = 68;
+  std::vector<Atom> found;
+  double start = -infinity;
+  double low = -normal_reach;
+  double current = label(signal, low);
+  for (int cell = 1; cell <= cells; ++cell) {
+    const double end = normal_reach * (2.0 * cell / cells - 1);
+    while (label(signal, end) != current) {
+      if (found.size() > 200) return smooth.rule(order);
+      double high = end;
+      for (int halving = 0; halving < 45; ++halving) {
+        const double middle = (low + high) / 2;
+        (label(signal, middle) == current ? low : high) = middle;
+      }
+      found.push_back({current, normal_cdf(high) - normal_cdf(start)});
+      start = low = high;
+      current = label(signal, low);
+    }
+    low = end;
+  }
+  found.push_back({current, normal_cdf(-start)});
+  return found;
+}
+
+std::shared_ptr<const LabelLaw> label_law(Labels labels, std::function<double(double, double)> label) {
+  return std::make_shared<FunctionLaw>(labels, std::move(label));
+}
+
+std::shared_ptr<const LabelLaw> read_label_law(Params& design) {
+  const std::string link = design.choice("link", "sign", {"sign", "linear", "logistic", "poisson"},
+                                         "how the label depends on x.beta");
+  Params& noise =
+      design.section("noise", "none", {"none", "gaussian", "flip", "student", "cauchy", "contaminated"},
+                     "label noise: flip for two classes, the others for the linear link");
+  const bool binary = link == "sign" || link == "logistic";
+  const bool flips = noise.name() == "flip";
+  if (noise.name() != "none" && (flips ? !binary : link != "linear")) {
+    design.refuse("noise", "the noise '" + noise.name() + "' does not go with the link '" + link + "'",
+                  "Use flip with the sign and logistic links, and the other noises with 'link: linear'");
+  }
+  if (binary) {
+    const double flip = flips ? noise.real("probability", required, {0, 0.5}, "that a label is flipped") : 0;
+    return std::make_shared<BinaryLaw>(link == "logistic", flip);
+  }
+  if (link == "poisson") return std::make_shared<PoissonLaw>();
+  return std::make_shared<LinearLaw>(read_noise(noise));
+}
+
+}  // namespace ermine

@@ -1,0 +1,26 @@
+#include <algorithm>
+#include <cmath>
+
+#include <ermine/model/penalty.hpp>
+
+namespace ermine {
+
+double ElasticPenalty::value(In w) const {
+  double sum = 0;
+  for (const double entry : w) sum += weights_.l1 * std::abs(entry) + weights_.l2 * entry * entry / 2;
+  return sum;
+}
+
+void ElasticPenalty::prox(In w, double step, Out result) const {
+  const double threshold = step * weights_.l1;
+  const double shrinkage = 1 / (1 + step * weights_.l2);
+  for (std::size_t j = 0; j < w.size(); ++j) {
+    result[j] = (w[j] - std::clamp(w[j], -threshold, threshold)) * shrinkage;
+  }
+}
+
+std::unique_ptr<Penalty> ElasticPenalty::scaled(double factor) const {
+  return std::make_unique<ElasticPenalty>(ElasticWeights{factor * weights_.l1, factor * weights_.l2});
+}
+
+}  // namespace ermine

@@ -1,0 +1,70 @@
+#include <algorithm>
+#include <set>
+
+#include <ermine/base/progress.hpp>
+#include <ermine/pipeline/plan.hpp>
+#include <ermine/pipeline/run.hpp>
+
+namespace ermine {
+
+Plan::Plan(const Spec& spec, const PluginSource& plugins) {
+  Params params(spec.tree(), "the spec", &plugins);
+  params.allow_only({"seed", "design", "loss", "penalty", "metric", "intercept", "standardize", "steps"});
+  settings_.emplace(params, plugins);
+  read_steps(params);
+  resolved_ = params.resolved();
+  if (needs_data()) settings_->design->require_drawable();
+}
+
+void Plan::read_steps(Params& spec) {
+  const Value listed = spec.raw("steps", "a list of steps", "what to compute");
+  std::set<std::string> wanted;
+  for (auto kind = step_kinds().rbegin(); kind != step_kinds().rend(); ++kind) {
+    if (listed.find(kind->name) == nullptr && !wanted.contains(kind->name)) continue;
+    wanted.insert(kind->name);
+    wanted.insert(kind->needs.begin(), kind->needs.end());
+  }
+  Value saved;
+  for (const StepKind& kind : step_kinds()) {
+    if (!wanted.contains(kind.name)) continue;
+    Value given = listed.find(kind.name) != nullptr ? *listed.find(kind.name) : Value();
+    if (given.origin.where.empty()) given.origin = listed.origin;
+    Params options = spec.nested(given, "the step '" + kind.name + "'");
+    options.read_all([&] { steps_.emplace_back(kind.name, kind.create(options, *settings_)); });
+    Value step;
+    step.set(kind.name, options.resolved());
+    saved.append(step);
+  }
+  spec.save("steps", saved);
+}
+
+bool Plan::needs_data() const {
+  return std::any_of(steps_.begin(), steps_.end(), [](const auto& step) { return step.second->needs_data(); });
+}
+
+DrawRequest Plan::request(Index replicate) const {
+  return {settings_->seed, replicate, settings_->labels(), settings_->intercept};
+}
+
+Results Plan::run(Index replicate) {
+  return run(needs_data() ? std::make_shared<const Dataset>(settings_->design->draw(request(replicate)))
+                          : nullptr);
+}
+
+Results Plan::run(std::shared_ptr<const Dataset> data) {
+  Run run(*settings_, resolved_, std::move(data));
+  Results results;
+  run.report_data(results);
+  for (const auto& [name, step] : steps_) {
+    const Stopwatch watch;
+    step->compute(run);
+    const double seconds = watch.seconds();
+    Value summary;
+    step->report(run, summary, results);
+    summary.set("seconds", seconds);
+    results.summary.set(name, std::move(summary));
+  }
+  return results;
+}
+
+}  // namespace ermine

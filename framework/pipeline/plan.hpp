@@ -1,0 +1,33 @@
+#pragma once
+
+#include <ermine/pipeline/step.hpp>
+#include <ermine/spec/spec.hpp>
+
+namespace ermine {
+
+/// One setting of a spec, checked and ready to run once.
+class Plan {
+ public:
+  /// Throws InputError for anything wrong in the spec. Reads no data.
+  Plan(const Spec& spec, const PluginSource& plugins);
+
+  [[nodiscard]] const Settings& settings() const { return *settings_; }
+  /// The spec with every default filled in, and the steps that others need.
+  [[nodiscard]] const Value& resolved() const { return resolved_; }
+  [[nodiscard]] bool needs_data() const;
+  [[nodiscard]] DrawRequest request(Index replicate) const;
+
+  /// Draws the data, if they are needed, and runs the steps.
+  Results run(Index replicate);
+  /// The same on data that are at hand.
+  Results run(std::shared_ptr<const Dataset> data);
+
+ private:
+  void read_steps(Params& spec);
+
+  std::optional<Settings> settings_;
+  std::vector<std::pair<std::string, std::unique_ptr<Step>>> steps_;
+  Value resolved_;
+};
+
+}  // namespace ermine

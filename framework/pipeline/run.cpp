@@ -1,0 +1,142 @@
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include <ermine/base/text.hpp>
+#include <ermine/pipeline/run.hpp>
+
+namespace ermine {
+namespace {
+
+/// An outside design is held to what the steps rely on.
+void require_consistent(const Dataset& data, Labels labels) {
+  const auto consistent = [&](const Rows& rows) {
+    const auto valid = [&](double y) {
+      return std::isfinite(y) && (labels != Labels::binary || std::abs(y) == 1) &&
+             (labels != Labels::count || y >= 0);
+    };
+    return rows.x.rows() == std::ssize(rows.y) &&
+           (rows.weights.empty() || rows.weights.size() == rows.y.size()) &&
+           (rows.y.empty() || rows.x.columns() == data.train.x.columns()) &&
+           std::all_of(rows.y.begin(), rows.y.end(), valid) &&
+           std::all_of(rows.weights.begin(), rows.weights.end(),
+                       [](double w) { return w > 0 && w < infinity; });
+  };
+  if (data.train.x.rows() < 2 || data.train.x.columns() < 1 || !consistent(data.train) ||
+      !consistent(data.test)) {
+    throw InputError(
+        "", "the design's rows, labels and weights do not fit together",
+        "There must be two rows or more, each with a positive weight and a finite label that suits the loss");
+  }
+}
+
+}  // namespace
+
+Run::Run(const Settings& settings, Value spec, std::shared_ptr<const Dataset> data)
+    : settings(settings), spec(std::move(spec)), data(std::move(data)) {
+  if (!this->data) return;
+  require_consistent(*this->data, settings.labels());
+  const std::vector<std::string>& left_out = this->data->left_out;
+  input_count_ = left_out.empty() ? this->data->train.x.rows() : std::ssize(left_out);
+  for (Index i = 0; i < input_count_; ++i) {
+    if (left_out.empty() || left_out[i].empty()) input_rows_.push_back(i);
+  }
+}
+
+void Run::prepare_model() {
+  if (model) return;
+  model = std::make_unique<Model>(view_of(data->train), settings.loss, settings.penalty,
+                                  ScalingOptions{settings.intercept, settings.standardize});
+  if (data->truth) {
+    test_error = error_in_population(*model, *settings.metric, *data->truth, data->covariance);
+  } else if (!data->test.y.empty()) {
+    test_error = error_on_rows(*model, *settings.metric, view_of(data->test));
+  }
+}
+
+std::string Run::feature_name(Index j) const {
+  return data->feature_names.empty() ? fmt::format("x{}", j + 1) : data->feature_names[j];
+}
+
+std::string Run::name_of(const std::string& key) const {
+  const Value& plugin = *spec.find(key);
+  return (plugin.is_map() ? *plugin.find("name") : plugin).show();
+}
+
+std::vector<double> Run::by_input_row(In values) const {
+  std::vector<double> all(input_count_, undefined);
+  for (std::size_t k = 0; k < values.size(); ++k) all[input_rows_[k]] = values[k];
+  return all;
+}
+
+std::vector<std::string> Run::by_input_row(const std::vector<std::string>& values) const {
+  std::vector<std::string> all(input_count_);
+  for (std::size_t k = 0; k < values.size(); ++k) all[input_rows_[k]] = values[k];
+  return all;
+}
+
+void Run::report_data(Results& results) const {
+  if (!data) return;
+  Value inputs = Value::empty(Value::Kind::map);
+  for (const InputFile& file : data->files) inputs.set(file.path, "xxh64:" + file.hash);
+  results.summary.set("inputs", inputs);
+  Value& summary = results.summary.entry("data");
+  summary.set("n", data->train.x.rows());
+  summary.set("d", data->train.x.columns());
+  summary.set("input_rows", input_count_);
+  summary.set("test_rows", data->test.x.rows());
+  std::string text =
+      count_of(data->train.x.rows(), "training row") + " and " + count_of(data->train.x.columns(), "feature");
+  if (!data->test.y.empty()) text += ", with " + count_of(data->test.x.rows(), "test row");
+  if (has_classes()) {
+    summary.set("negative", data->classes[0]);
+    summary.set("positive", data->classes[1]);
+    if (!data->truth)
+      text += fmt::format("; {} is +1 and {} is -1", in_quotes(data->classes[1]), in_quotes(data->classes[0]));
+  }
+  results.findings.push_back({text + "."});
+  for (const std::string& note : data->notes) results.note(note);
+
+  std::vector<double> numbers(input_count_);
+  std::iota(numbers.begin(), numbers.end(), 1);
+  std::vector<std::string> status = data->left_out;
+  status.resize(input_count_);
+  std::replace(status.begin(), status.end(), std::string(), std::string("ok"));
+  DataTable& samples = results.table("samples");
+  samples.set("row", numbers);
+  data->ids.empty() ? samples.set("id", numbers) : samples.set("id", data->ids);
+  samples.set("status", std::move(status));
+  samples.set("label", data->input_labels.empty() ? by_input_row(data->train.y) : data->input_labels);
+  if (!data->truth) return;
+  samples.set("true_margin", data->truth->margin);
+  samples.set("sigma", data->truth->sigma);
+}
+
+DataTable Run::show_rows(Results& results, const std::vector<Index>& rows,
+                         const std::vector<std::string>& columns) const {
+  std::vector<std::string> names{"row", data->ids.empty() ? "" : "id", "label"};
+  names.insert(names.end(), columns.begin(), columns.end());
+  std::vector<Index> places;
+  std::vector<std::string> classes;
+  for (const Index i : rows) {
+    places.push_back(input_rows_[i]);
+    if (has_classes()) classes.push_back(data->classes[data->train.y[i] > 0 ? 1 : 0]);
+  }
+  DataTable shown = results.table("samples").excerpt(places, names);
+  if (!classes.empty() && !data->truth) shown.set("label", classes);
+  return shown;
+}
+
+std::vector<Index> least(const Vector& values, Index count) {
+  std::vector<Index> places;
+  for (Index k = 0; k < values.size(); ++k) {
+    if (!std::isnan(values[k])) places.push_back(k);
+  }
+  const auto end = places.begin() + std::min(count, std::ssize(places));
+  std::partial_sort(places.begin(), end, places.end(),
+                    [&](Index a, Index b) { return std::pair(values[a], a) < std::pair(values[b], b); });
+  return {places.begin(), end};
+}
+
+}  // namespace ermine

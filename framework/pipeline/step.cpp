@@ -1,0 +1,22 @@
+#include <ermine/pipeline/step.hpp>
+
+namespace ermine {
+
+using StepFactory = std::unique_ptr<Step>(Params&, const Settings&);
+StepFactory fit_step, loo_step;  // NOLINT(readability-isolate-declaration)
+
+const std::vector<StepKind>& step_kinds() {
+  static const std::vector<StepKind> kinds{
+      {"fit", {}, fit_step},
+      {"loo", {"fit"}, loo_step},
+  };
+  return kinds;
+}
+
+std::vector<std::string> step_names() {
+  std::vector<std::string> names;
+  for (const StepKind& kind : step_kinds()) names.push_back(kind.name);
+  return names;
+}
+
+}  // namespace ermine

@@ -1,0 +1,109 @@
+#include <fmt/core.h>
+
+#include <ermine/base/text.hpp>
+#include <ermine/pipeline/run.hpp>
+#include <ermine/pipeline/step.hpp>
+
+namespace ermine {
+namespace {
+
+std::string objective_in_words(const Run& run) {
+  return fmt::format("the {}mean {} loss, with the penalty {} on {} coefficients and {} intercept",
+                     run.data->train.weights.empty() ? "" : "weighted ", describe(*run.spec.find("loss")),
+                     describe(*run.spec.find("penalty")), run.settings.standardize ? "standardised" : "raw",
+                     run.settings.intercept ? "an unpenalised" : "no");
+}
+
+void report_coefficients(const Run& run, Results& results) {
+  const Scaling& scaling = run.model->scaling;
+  const Matrix user = scaling.to_user(run.fitted->w.transpose());
+  const Index features = user.cols() - 1;
+  const Index first = run.settings.intercept ? 1 : 0;
+  std::vector<std::string> names(first, "(intercept)");
+  std::vector<double> estimates(first, user(0, features));
+  for (Index j = 0; j < features; ++j) {
+    names.push_back(run.feature_name(j));
+    estimates.push_back(user(0, j));
+  }
+  std::vector<std::string> status(names.size(), run.fitted->unique ? "ok" : "not unique");
+  const auto mark = [&](const std::vector<Index>& columns, const char* reason, double estimate,
+                        const char* meaning) {
+    std::vector<std::string> marked;
+    for (const Index j : columns) {
+      status[first + j] = reason;
+      estimates[first + j] = estimate;
+      marked.push_back(run.feature_name(j));
+    }
+    if (!marked.empty()) results.note(fmt::format("{} columns, {}: {}", reason, meaning, join(marked)));
+  };
+  mark(scaling.constant(), "constant", 0, "with the coefficient 0");
+  mark(scaling.redundant(), "redundant", undefined, "left out as combinations of earlier ones");
+  DataTable& table = results.table("coefficients");
+  table.set("name", names);
+  table.set("estimate", estimates);
+  table.set("status", status);
+}
+
+class FitStep : public Step {
+ public:
+  explicit FitStep(Params& options)
+      : tolerance_(options.real("tolerance", default_tolerance, {0, 1e-2},
+                                "optimality to reach, in standardised units")) {}
+
+  void compute(Run& run) override {
+    run.prepare_model();
+    run.fitted = fit(run.model->problem, tolerance_, run.fitted ? run.fitted->w : Vector());
+    if (run.test_error) test_error_ = run.test_error->at(run.fitted->w);
+  }
+
+  void report(const Run& run, Value& summary, Results& results) const override {
+    const Fit& fitted = *run.fitted;
+    const bool excess = run.test_error && run.test_error->is_excess();
+    results.summary.set("objective", objective_in_words(run));
+    summary.set("objective", fitted.objective);
+    summary.set("optimality", fitted.optimality);
+    summary.set("iterations", fitted.iterations);
+    summary.set("unique", fitted.unique);
+    summary.set("test_error", excess ? undefined : test_error_);
+    if (excess) summary.set("excess_test_error", test_error_);
+    std::string text =
+        fmt::format("Minimised {} (optimality {:.1e}).", objective_in_words(run), fitted.optimality);
+    results.findings.push_back({text});
+    if (run.test_error) {
+      text =
+          fmt::format("{} {}: {:.4g}", excess ? "Excess population" : (run.data->truth ? "Population" : "Test"),
+                      run.name_of("metric"), test_error_);
+      if (run.has_classes() && run.settings.error_rate) {
+        const double rate =
+            error_on_rows(*run.model, *run.settings.error_rate, view_of(run.data->test))->at(fitted.w);
+        summary.set("misclassification", rate);
+        text += fmt::format(", with {:.1f}% misclassified", 100 * rate);
+      }
+      results.findings.push_back({text + "."});
+    }
+    if (excess)
+      results.note(
+          "the noise makes the test error infinite, so its excess over the true signal's error stands for it");
+    if (!fitted.unique)
+      results.note(
+          "the fit is not unique: other coefficients reach the same objective. A ridge term would settle it");
+    if (fitted.optimality > tolerance_ && tolerance_ > 0) {
+      results.note(
+          fmt::format("rounding allows no better optimality than {:.1e} on these data", fitted.optimality));
+    }
+    results.table("samples").set("prediction", run.by_input_row(in(fitted.z)));
+    report_coefficients(run, results);
+  }
+
+ private:
+  double tolerance_;
+  double test_error_ = undefined;
+};
+
+}  // namespace
+
+std::unique_ptr<Step> fit_step(Params& options, const Settings& /*settings*/) {
+  return std::make_unique<FitStep>(options);
+}
+
+}  // namespace ermine

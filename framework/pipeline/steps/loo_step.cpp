@@ -1,0 +1,175 @@
+#include <algorithm>
+#include <map>
+
+#include <fmt/core.h>
+
+#include <ermine/base/text.hpp>
+#include <ermine/numerics/testing.hpp>
+#include <ermine/pipeline/run.hpp>
+#include <ermine/pipeline/step.hpp>
+
+namespace ermine {
+namespace {
+
+constexpr Index rows_shown = 5;
+
+/// "helpful" or "harmful". On test rows, only where Holm's test at 5% over all rows says so; else "unclear".
+std::vector<std::string> verdicts(const Run& run) {
+  const RowMeasures& measures = *run.measures;
+  std::vector<double> p_values(measures.influence.size());
+  for (Index i = 0; i < measures.influence.size() && !run.data->truth; ++i) {
+    const double score = measures.influence[i] / measures.influence_se[i];
+    p_values[i] =
+        std::abs(score) > 2 ? two_sided_p(score, static_cast<double>(run.data->test.x.rows() - 1)) : 1;
+  }
+  p_values = holm(p_values);
+  std::vector<std::string> words(p_values.size());
+  for (Index i = 0; i < measures.influence.size(); ++i) {
+    if (std::isnan(measures.influence[i])) continue;
+    const bool clear = p_values[i] < 0.05 && measures.influence[i] != 0;
+    words[i] = !clear ? "unclear" : (measures.influence[i] < 0 ? "helpful" : "harmful");
+  }
+  return words;
+}
+
+void report_influence(const Run& run, Value& summary, Results& results) {
+  const Vector& influence = run.measures->influence;
+  const std::vector<std::string> words = verdicts(run);
+  results.table("samples").set("verdict", run.by_input_row(words));
+  const Index helpful = std::count(words.begin(), words.end(), "helpful");
+  const Index harmful = std::count(words.begin(), words.end(), "harmful");
+  const auto n = static_cast<double>(influence.size());
+  summary.set("influence_mean", influence.mean());
+  summary.set("influence_sd", (influence.array() - influence.mean()).matrix().norm() / std::sqrt(n - 1));
+  summary.set("helpful_rows", helpful);
+  summary.set("harmful_rows", harmful);
+  const std::string counts = fmt::format("{} as helpful and {} as harmful", count_of(helpful, "row"), harmful);
+  results.findings.push_back({run.data->truth
+                                  ? "The population error marks " + counts + "."
+                                  : "Allowing for chance among all rows, the test rows mark " + counts + "."});
+  for (const double sign : {1.0, -1.0}) {
+    std::vector<Index> rows = least(sign * influence, rows_shown);
+    std::erase_if(rows, [&](Index i) { return sign * influence[i] >= 0; });
+    if (rows.empty()) continue;
+    const std::string heading = sign > 0
+                                    ? "Most helpful rows (without one, the test error rises by -influence / n):"
+                                    : "Most harmful rows (without one, it falls by influence / n):";
+    results.findings.push_back(
+        {heading,
+         run.show_rows(results, rows,
+                       {"influence", "influence_se", run.data->truth ? "" : "verdict", "dfbeta", "leverage"})});
+  }
+  if (!run.data->truth && !run.settings.metric->traits().continuous) {
+    results.note(
+        "on test rows this metric is a step function, so many influences are exactly 0; log_loss tells more");
+  }
+}
+
+void report_rows(const Run& run, Results& results) {
+  const RowMeasures& measures = *run.measures;
+  DataTable& samples = results.table("samples");
+  std::vector<std::string> status = samples.find("status")->texts;
+  std::map<std::string, std::vector<std::string>> marked;
+  for (Index i = 0; const std::string& reason : measures.deletions.status) {
+    const Index row = run.input_rows()[i++];
+    if (reason == "ok") continue;
+    status[row] = reason;
+    marked[reason].push_back(std::to_string(row + 1));
+  }
+  for (const auto& [reason, rows] : marked) {
+    results.note(fmt::format("{}, so no deletion measures, for row{} {}", reason, rows.size() > 1 ? "s" : "",
+                             join(rows)));
+  }
+  samples.set("status", std::move(status));
+  const std::initializer_list<std::pair<const char*, const Vector*>> columns{
+      {"loo_prediction", &measures.prediction},
+      {"loo_loss", &measures.loss},
+      {"leverage", &measures.deletions.leverage},
+      {"influence", &measures.influence},
+      {"influence_se", &measures.influence_se},
+      {"dfbeta", &measures.dfbeta},
+      {"cook", &measures.cook},
+      {"inexactness", &measures.inexactness}};
+  for (const auto& [name, values] : columns) samples.set(name, run.by_input_row(in(*values)));
+}
+
+void report_error(const Run& run, Value& summary, Results& results) {
+  const Problem& problem = run.model->problem;
+  const Vector& predictions = run.measures->prediction;
+  const auto mean_of = [&](const Metric& metric) {
+    return mean_error(metric, *problem.loss, predictions, problem.y, problem.weights);
+  };
+  const Index without = predictions.array().isNaN().count();
+  const double error = mean_of(*run.settings.metric);
+  summary.set("test_error", without == 0 ? error : undefined);
+  summary.set("undefined_rows", without);
+  if (without > 0) summary.set("test_error_of_defined_rows", error);
+  if (!std::isfinite(error)) return;
+  std::string text = fmt::format("Leave-one-out {}{}: {:.4g}", run.name_of("metric"),
+                                 without > 0 ? " of the rows that have one" : "", error);
+  if (run.has_classes() && run.settings.error_rate) {
+    summary.set("misclassification", without == 0 ? mean_of(*run.settings.error_rate) : undefined);
+    text += fmt::format(", with {:.1f}% misclassified", 100 * mean_of(*run.settings.error_rate));
+  }
+  results.findings.push_back({text + "."});
+}
+
+class LooStep : public Step {
+ public:
+  explicit LooStep(Params& options) {
+    const std::vector<std::string> names{"auto", "exact", "one_step", "refit"};
+    name_ = options.choice("method", "auto", names, "how each deletion is solved");
+    method_ = static_cast<LooMethod>(std::find(names.begin(), names.end(), name_) - names.begin());
+  }
+
+  void compute(Run& run) override {
+    const bool regression = !run.has_classes() && has_identity_response(*run.settings.loss);
+    run.measures = measure_rows(run.model->problem, *run.fitted, {method_, run.test_error.get(), regression});
+  }
+
+  void report(const Run& run, Value& summary, Results& results) const override {
+    const RowMeasures& measures = *run.measures;
+    const Deletions& deletions = measures.deletions;
+    const double worst = measures.inexactness.maxCoeff<Eigen::PropagateNumbers>();
+    const bool mixed = method_ == LooMethod::automatic && deletions.approximated > 0;
+    summary.set("method", method_ != LooMethod::automatic ? name_ : (mixed ? "one_step_and_exact" : "exact"));
+    summary.set("evaluated_on", run.test_error ? run.test_error->evaluated_on() : "none");
+    summary.set("max_inexactness", worst);
+    summary.set("one_step_rows", deletions.approximated);
+    summary.set("refitted_rows", deletions.refitted);
+    summary.set("dfbeta_mean", measures.dfbeta.mean());
+    if (deletions.approximated > 0 || worst > 1e-6) {
+      results.note(fmt::format(
+          "{}; the largest estimated relative error of a deletion is {:.1e} (see the column inexactness)",
+          deletions.approximated > 0 ? count_of(deletions.approximated, "row") + " got one step only"
+                                     : "rounding limits the accuracy here",
+          worst));
+    }
+    report_rows(run, results);
+    report_error(run, summary, results);
+    if (run.test_error) report_influence(run, summary, results);
+    if (!run.data->truth) {
+      results.findings.push_back(
+          {"Rows that move the coefficients most:",
+           run.show_rows(results, greatest(measures.dfbeta, rows_shown),
+                         {"dfbeta", "cook", "leverage", "prediction", "loo_prediction"})});
+    }
+    if (!run.test_error)
+      results.note("without test rows there is no test influence; 'test' or 'holdout' would give it");
+    if (std::count(deletions.status.begin(), deletions.status.end(), status_text(Outcome::stalled)) > 0) {
+      results.summary.set("failed", true);
+    }
+  }
+
+ private:
+  std::string name_;
+  LooMethod method_;
+};
+
+}  // namespace
+
+std::unique_ptr<Step> loo_step(Params& options, const Settings& /*settings*/) {
+  return std::make_unique<LooStep>(options);
+}
+
+}  // namespace ermine

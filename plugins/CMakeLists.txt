@@ -1,0 +1,13 @@
+# Each <kind>/<name>.cpp becomes lib/ermine/plugins/<kind>/<name>.so, built as an outside plugin is.
+foreach(kind loss penalty design metric)
+  file(GLOB sources CONFIGURE_DEPENDS ${kind}/*.cpp)
+  foreach(source ${sources})
+    cmake_path(GET source STEM name)
+    set(target ermine_${kind}_${name})
+    ermine_add_plugin(${target} ${source} DIRECTORY ${PROJECT_BINARY_DIR}/lib/ermine/plugins/${kind})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} INSTALL_RPATH "$ORIGIN/../../..")
+    target_link_libraries(${target} PRIVATE fmt::fmt)
+    add_dependencies(ermine_runner ${target})
+    install(TARGETS ${target} LIBRARY DESTINATION lib/ermine/plugins/${kind})
+  endforeach()
+endforeach()

@@ -1,0 +1,90 @@
+"""Times ermine beside its baselines, in one run and on the same threads: `./dev bench [JOB ...]`."""
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_info
+
+import baselines
+
+ROOT = Path(__file__).resolve().parents[2]
+JOBS: dict[str, Callable[[Path], None]] = {}
+
+
+def job(function: Callable[[Path], None]) -> Callable[[Path], None]:
+    JOBS[function.__name__] = function
+    return function
+
+
+def ermine(folder: Path, *arguments: object, repeats: int = 3) -> dict[str, float]:
+    """The least of a few runs: each step's seconds, the whole command's, and its peak memory in GB."""
+    best: dict[str, float] = {}
+    for _ in range(repeats):
+        start = time.perf_counter()
+        process = subprocess.run(["time", "-f", "%M", str(ROOT / "build/bin/ermine"), *map(str, arguments), "--out",
+                                  str(folder / "out"), "--overwrite"], capture_output=True, text=True, check=True)
+        found = {"command": time.perf_counter() - start, "memory": int(process.stderr.split()[-1]) * 1024 / 1e9}
+        summary = json.loads((folder / "out/summary.json").read_text())
+        found |= {key: part["seconds"] for key, part in summary.items() if isinstance(part, dict) and "seconds" in part}
+        best = {key: min(value, best.get(key, value)) for key, value in found.items()}
+    return best
+
+
+def on_arrays(folder: Path, X: baselines.Array, y: baselines.Array, **settings: Any) -> Path:
+    """A spec on the very rows that the baselines get."""
+    np.save(folder / "x.npy", X)
+    np.save(folder / "y.npy", y)
+    design = {"name": "file", "path": "x.npy", "labels": "y.npy"}
+    (folder / "spec.yaml").write_text(json.dumps({"design": design, "intercept": False, "standardize": False,
+                                                  **settings}))
+    return folder / "spec.yaml"
+
+
+def compare(what: str, ours: float, baseline: str, theirs: float, target: float) -> None:
+    verdict = "" if theirs / ours >= target else ", MISSED"
+    print(f"{what}: {ours:.4g} s; {baseline}: {theirs:.4g} s; ratio {theirs / ours:.3g} (target {target:.3g}{verdict})",
+          flush=True)
+
+
+@job
+def logistic(folder: Path) -> None:
+    X, signal = baselines.gaussian(4000, 2000, np.random.default_rng(0))
+    y = np.sign(signal)
+    ours = ermine(folder, "run", on_arrays(folder, X, y, loss="logistic", penalty={"name": "ridge", "lambda": 0.05}))
+    compare("logistic 4000 x 2000, fit", ours["fit"], "L-BFGS", baselines.logistic_fit(X, y, 0.05), 2)
+    compare("  all deletions", ours["loo"], "batched NumPy", baselines.logistic_batched(X, y, 0.05), 3.5)
+    compare("  all deletions", ours["loo"], "refit loop", baselines.logistic_refit_loop(X, y, 0.05), 100)
+    print(f"  peak memory: {ours['memory']:.2f} GB (target 1)")
+
+
+@job
+def ridge(folder: Path) -> None:
+    rng = np.random.default_rng(0)
+    X, signal = baselines.gaussian(2000, 1000, rng)
+    y = signal + 0.25 * rng.standard_normal(2000)
+    ours = ermine(folder, "run", on_arrays(folder, X, y, loss="square", penalty={"name": "ridge", "lambda": 0.1}))
+    compare("ridge 2000 x 1000, fit and deletions", ours["fit"] + ours["loo"], "RidgeCV",
+            baselines.ridge_loo(X, y, 0.1), 2)
+
+
+def main(names: list[str]) -> None:
+    if not set(names) <= set(JOBS):
+        sys.exit(f"choose jobs from: {', '.join(JOBS)}")
+    kernels = {f"{pool['internal_api']} {pool['version']} {pool.get('architecture')}" for pool in threadpool_info()
+               if pool["user_api"] == "blas"}
+    print(f"{len(os.sched_getaffinity(0))} threads; NumPy {np.__version__} on {', '.join(kernels)}")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in names or JOBS:
+            JOBS[name](Path(folder))
+        print("ermine's kernel:", json.loads((Path(folder) / "out/summary.json").read_text())["blas_kernel"])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,1 @@
+extern "C" __attribute__((visibility("default"))) int unrelated() { return 0; }
