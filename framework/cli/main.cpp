@@ -2,6 +2,9 @@
 #include <cstdio>
 
 #include <CLI/CLI.hpp>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include <ermine/base/error.hpp>
 #include <ermine/base/parallel.hpp>
@@ -64,6 +67,11 @@ int dispatch(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
   if (threads > 0) ermine::set_thread_count(threads);
+#ifdef __GLIBC__
+  // Blocks of work reuse freed memory, where the default would fault in new pages for each.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
   ermine::Progress::enable();
   std::signal(SIGINT, stop_on_signal);
   std::signal(SIGTERM, stop_on_signal);

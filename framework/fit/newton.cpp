@@ -32,9 +32,11 @@ class DampedHessian {
     return false;
   }
 
-  /// Like Levenberg and Marquardt: short steps raise the damping, and full ones lower it.
+  /// Like Levenberg and Marquardt: short steps raise the damping, and full ones lower it. On a piecewise
+  /// quadratic loss, a short step only shows that a row met its kink, and undamped steps end after finitely
+  /// many.
   void adapt(double length) {
-    if (length < 0.1) more_damping();
+    if (length < 0.1 && !problem_.loss->traits().piecewise_quadratic) more_damping();
     if (length > 0.6) damping_ = damping_ > 1e-7 ? damping_ / 10 : 0;
   }
 

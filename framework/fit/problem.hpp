@@ -58,6 +58,7 @@ struct Problem {
   [[nodiscard]] Index rows() const { return x().rows(); }
   [[nodiscard]] Index columns() const { return x().cols(); }
   [[nodiscard]] bool intercept() const { return features->intercept(); }
+  [[nodiscard]] bool equal_weights() const { return weights.minCoeff() == weights.maxCoeff(); }
   /// The leading coefficients that the penalty sees: all but the intercept.
   [[nodiscard]] Index penalised() const { return columns() - (intercept() ? 1 : 0); }
   /// `strength` for each penalised coefficient, and 0 for the intercept.

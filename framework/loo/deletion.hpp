@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include <ermine/fit/solve.hpp>
+#include <ermine/fit/fit.hpp>
 
 namespace ermine {
 
@@ -15,7 +15,7 @@ struct DeletionBlock {
   Matrix changes;  ///< w(i) - w, a row for each
   Vector
       inexactness;  ///< the estimated error of each, relative to the larger of its own and the typical change
-  Vector movement;  ///< sum_j weight_j (x_j.change)^2, where it came for free; else empty
+  Vector movement;  ///< sum_j weight_j (x_j.change)^2, where it came for free; else empty or undefined
 };
 
 /// Receives solved deletions, from any thread, each row at most once.
@@ -43,6 +43,18 @@ enum class Effort { exact, one_step, where_needed };
 
 /// With `where_needed`, rows whose one step may be off by more than this are solved exactly.
 inline constexpr double one_step_limit = 1e-3;
+
+/// For a quadratic loss, a change's movement is change' M change less the penalty's part of that, over l''.
+/// Undefined where that difference has too few digits.
+inline double movement_from(const Problem& problem, double whole, double of_penalty, double first_curvature) {
+  return whole - of_penalty >= 1e-4 * whole ? (whole - of_penalty) * problem.weights[0] / first_curvature
+                                            : undefined;
+}
+
+/// Large, well-conditioned ridge regression with equal weights: one inverse and one product, a block at a time.
+bool suits_quadratic_deletions(const Problem& problem);
+/// It first polishes `fitted` with that inverse, and gives the leverages.
+Vector quadratic_deletions(const Problem& problem, Fit& fitted, const DeletionSink& sink);
 
 /// All deletions for a ridge penalty or none, from one factorisation.
 RouteResult ridge_deletions(const DeletionJob& job, Effort effort);

@@ -64,8 +64,11 @@ bool too_tall_for_exact(const Problem& problem) {
          problem.rows() > std::max<Index>(20000, 50 * problem.columns());
 }
 
-Deletions leave_one_out(const Problem& problem, const Fit& polished, LooMethod method,
-                        const DeletionSink& sink) {
+Deletions leave_one_out(const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink) {
+  if (method != LooMethod::refit && suits_quadratic_deletions(problem)) {
+    return {quadratic_deletions(problem, polished, sink), std::vector<std::string>(problem.rows(), "ok")};
+  }
+  polished = fit(problem, to_rounding, polished.w);
   if (!problem.features->wide() || !ridge_strength(*problem.penalty)) {
     return run_routes({problem, polished.w, polished.z, sink}, method);
   }

@@ -18,9 +18,8 @@ struct Deletions {
 };
 
 /// Deletes each row in turn, and gives the changes of w to `sink`. The mean is then over the other rows, and
-/// the intercept is refitted. `polished` must have been fitted `to_rounding`, as small changes are differences
-/// from it.
-Deletions leave_one_out(const Problem& problem, const Fit& polished, LooMethod method,
-                        const DeletionSink& sink);
+/// the intercept is refitted. Small changes are differences from w, so the fit is first polished, in place, to
+/// rounding.
+Deletions leave_one_out(const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink);
 
 }  // namespace ermine

@@ -19,8 +19,7 @@ std::optional<LocalModel> anchor(const DeletionJob& job, Vector& leverage) {
   const Problem& problem = job.problem;
   const double lambda = ridge_strength(*problem.penalty).value();
   const double total = problem.weights.sum();
-  const bool second = lambda > 0 && problem.loss->traits().piecewise_quadratic &&
-                      problem.weights.minCoeff() == problem.weights.maxCoeff();
+  const bool second = lambda > 0 && problem.loss->traits().piecewise_quadratic && problem.equal_weights();
   Matrix gram = second ? weighted_gram(problem.x(), problem.curvatures(job.z)) : Matrix();
   std::optional<LocalModel> local = LocalModel::at(problem, job.z, lambda * total, gram);
   if (!local) return std::nullopt;
@@ -80,12 +79,10 @@ class RidgeRoute {
     local.factor.unwhiten(block.changes);
     for (Index k = 0; k < block.changes.rows(); ++k) block.inexactness[k] += model_.rounding(block.rows[k]);
     if (is_quadratic(*job_.problem.loss)) {
-      // change' M change is the movement times l'', plus the penalty's share; kept unless that cancels.
-      const Vector rest =
-          whitened_squares -
-          local.ridge * block.changes.leftCols(job_.problem.penalised()).rowwise().squaredNorm();
-      if ((rest.array() >= 1e-4 * whitened_squares.array()).all()) {
-        block.movement = rest * job_.problem.weights[0] / local.curvatures[0];
+      block.movement = local.ridge * block.changes.leftCols(job_.problem.penalised()).rowwise().squaredNorm();
+      for (Index k = 0; k < block.changes.rows(); ++k) {
+        block.movement[k] =
+            movement_from(job_.problem, whitened_squares[k], block.movement[k], local.curvatures[0]);
       }
     }
     if (!block.rows.empty()) job_.sink(block);

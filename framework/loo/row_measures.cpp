@@ -34,14 +34,11 @@ class Movement {
 }  // namespace
 
 RowMeasures measure_rows(const Problem& problem, const Fit& fitted, const MeasureOptions& options) {
-  const Fit polished = fit(problem, to_rounding, fitted.w);
+  Fit polished = fitted;
   const auto n = static_cast<double>(problem.rows());
   const Vector unknown = Vector::Constant(problem.rows(), undefined);
   RowMeasures measures{{}, unknown, unknown, unknown, unknown, unknown, unknown, unknown};
   Matrix digests = Matrix::Constant(options.test_error != nullptr ? problem.rows() : 0, 3, undefined);
-  const double misfit = problem.weights.dot((polished.z - problem.y).cwiseAbs2());
-  // Residuals that are only rounding give Cook's distance no denominator.
-  const bool with_cook = options.cook && misfit > 1e-26 * problem.weights.dot(problem.y.cwiseAbs2());
   Movement movement(problem);
 
   measures.deletions = leave_one_out(problem, polished, options.method, [&](const DeletionBlock& block) {
@@ -51,15 +48,18 @@ RowMeasures measure_rows(const Problem& problem, const Fit& fitted, const Measur
       measures.dfbeta[i] = n * block.changes.row(k).head(problem.penalised()).squaredNorm();
       measures.inexactness[i] = block.inexactness[k];
     }
-    if (with_cook) {
-      measures.cook(block.rows) =
-          n / misfit * (block.movement.size() > 0 ? block.movement : movement.of(block.changes));
+    if (options.cook) {
+      const bool given = block.movement.size() > 0 && block.movement.allFinite();
+      measures.cook(block.rows) = given ? block.movement : movement.of(block.changes);
     }
     if (options.test_error != nullptr)
       digests(block.rows, Eigen::all) = options.test_error->digest(polished.w, block.changes);
     if (options.also) options.also(block);
   });
 
+  // Residuals that are only rounding give Cook's distance no denominator.
+  const double misfit = problem.weights.dot((polished.z - problem.y).cwiseAbs2());
+  measures.cook *= misfit > 1e-26 * problem.weights.dot(problem.y.cwiseAbs2()) ? n / misfit : undefined;
   problem.loss->value(in(measures.prediction), in(problem.y), out(measures.loss));
   measures.loss = measures.prediction.array().isFinite().select(measures.loss, undefined);
   if (options.test_error != nullptr) {

@@ -62,7 +62,8 @@ class SmoothSweeper : public Sweeper {
       Vector change = gradient - track.gradient;
       const double modelled =
           track.step.squaredNorm() - model_.local().curvatures[i] * square(whitened_.row(i).dot(track.step));
-      if (const double met = track.step.dot(change); met > 0) track.flatness = std::min(track.flatness, met / modelled);
+      if (const double met = track.step.dot(change); met > 0)
+        track.flatness = std::min(track.flatness, met / modelled);
       track.memory.remember(track.step, std::move(change));
     }
     return track.memory.step(gradient, [&](Vector& v) { model_.precondition(i, v); });
@@ -78,7 +79,10 @@ class SmoothSweeper : public Sweeper {
 
     // The rate of contraction is the remainder's derivative: a few times its own relative size.
     const double ratio = length / (track.last_length + 1e-300);
-    const double rate = 4 * std::max({ratio, std::exchange(track.last_ratio, ratio), nonlinearity});
+    // In a few dimensions the remainder can be small by luck, so there a fast rate is never believed.
+    const double least_rate = std::ldexp(1, -static_cast<int>(std::min<Index>(60, track.v.size())));
+    const double rate =
+        std::max(least_rate, 4 * std::max({ratio, std::exchange(track.last_ratio, ratio), nonlinearity}));
     const double error = rate < 0.75 ? length * rate / (1 - rate)
                                      : 3 * std::max(length, track.last_length / 2) / std::sqrt(track.flatness);
     if (track.needs_double) return error;

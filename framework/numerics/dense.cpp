@@ -9,6 +9,12 @@ namespace ermine {
 Matrix weighted_gram(const MatrixIn& x, const Vector& weights) {
   constexpr Index tile_rows = 512;
   const auto columns = static_cast<int>(x.cols());
+  if (x.size() > 0 && columns > 256 && weights.minCoeff() == weights.maxCoeff()) {  // no scaled copy is needed
+    Matrix sum = Matrix::Zero(columns, columns);
+    cblas_dsyrk(CblasRowMajor, CblasUpper, CblasTrans, columns, static_cast<int>(x.rows()), weights[0],
+                x.data(), static_cast<int>(x.outerStride()), 1, sum.data(), columns);
+    return sum;
+  }
   std::vector<Index> rows;
   for (Index i = 0; i < x.rows(); ++i) {
     if (weights[i] > 0) rows.push_back(i);
@@ -34,7 +40,14 @@ Matrix weighted_gram(const MatrixIn& x, const Vector& weights) {
   return std::move(sums[0]);
 }
 
-void symmetrise(Matrix& upper) { upper.triangularView<Eigen::StrictlyLower>() = upper.transpose(); }
+void symmetrise(Matrix& upper) {
+  constexpr Index band = 16;  // rows read together, so that each cache line written is written once
+  for (Index first = 0; first < upper.rows(); first += band) {
+    for (Index j = first + 1; j < upper.rows(); ++j) {
+      for (Index i = first; i < std::min(first + band, j); ++i) upper(j, i) = upper(i, j);
+    }
+  }
+}
 
 double median(std::vector<double> values) {
   std::erase_if(values, [](double value) { return !std::isfinite(value); });

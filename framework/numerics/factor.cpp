@@ -74,6 +74,14 @@ bool cholesky_in_place(Matrix& upper) {
   return size == 0 || LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', size, upper.data(), size) == 0;
 }
 
+bool invert_in_place(Matrix& upper) {
+  const auto size = static_cast<int>(upper.rows());
+  if (!cholesky_in_place(upper)) return false;
+  if (size > 0 && LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', size, upper.data(), size) != 0) return false;
+  symmetrise(upper);
+  return true;
+}
+
 std::optional<Factor> Factor::of(const MatrixIn& x, const Vector& weights, const Vector& ridge, Matrix gram) {
   if (x.cols() == 0) return Factor(Matrix());
   if (!weights.allFinite()) return std::nullopt;

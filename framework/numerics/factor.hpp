@@ -33,6 +33,8 @@ class Factor {
 
 /// Overwrites the upper triangle of a symmetric matrix with its Cholesky factor. False if it is not positive.
 bool cholesky_in_place(Matrix& upper);
+/// The same, but leaves the whole inverse.
+bool invert_in_place(Matrix& upper);
 
 /// The columns that, among rows of positive weight, are combinations of columns before them in `order`.
 std::vector<Index> redundant_columns(const MatrixIn& x, const Vector& weights, const std::vector<Index>& order);

@@ -93,13 +93,14 @@ Vector plain_newton(const Problem& problem, Vector w) {
 }
 
 AllDeletions delete_each(const Problem& problem, LooMethod method) {
-  const Fit fitted = fit(problem, to_rounding);
+  Fit fitted = fit(problem);
   AllDeletions all{fitted.w, Matrix::Constant(problem.rows(), problem.columns(), undefined),
                    Vector::Constant(problem.rows(), undefined)};
   all.info = leave_one_out(problem, fitted, method, [&](const DeletionBlock& block) {
     all.changes(block.rows, Eigen::all) = block.changes;
     all.inexactness(block.rows) = block.inexactness;
   });
+  all.w = fitted.w;
   return all;
 }
 

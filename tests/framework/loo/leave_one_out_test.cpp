@@ -1,5 +1,6 @@
 #include "support/fixtures.hpp"
 #include <ermine/base/random.hpp>
+#include <ermine/loo/row_measures.hpp>
 
 namespace ermine::testing {
 namespace {
@@ -110,6 +111,20 @@ TEST_CASE("tall data get one step, and exact treatment of the rows that need it"
   const Problem kinked = random_problem({"huber", ridge(1e-3), 24000, 4, true, true});
   CHECK(delete_each(kinked, LooMethod::automatic).info.approximated == 0);
   check_exact(kinked, 12);
+}
+
+TEST_CASE("the closed form for large ridge regression matches the general route") {
+  for (const bool intercept : {false, true}) {
+    const Problem problem = random_problem({"square", ridge(0.5), 1600, 150, intercept, false, 2, 0.3, 0.5});
+    REQUIRE(suits_quadratic_deletions(problem));
+    check_exact(problem, 8);
+    Problem general = problem;
+    general.weights[0] += 1e-12;
+    const RowMeasures quick = measure_rows(problem, fit(problem), {.cook = true});
+    const RowMeasures twin = measure_rows(general, fit(general), {.cook = true});
+    CHECK((quick.deletions.leverage.array() / twin.deletions.leverage.array() - 1).abs().maxCoeff() < 1e-7);
+    CHECK((quick.cook.array() / twin.cook.array() - 1).abs().maxCoeff() < 1e-6);
+  }
 }
 
 TEST_CASE("leverage follows its definition") {
