@@ -2,8 +2,8 @@
 
 #include <ermine/cli/commands.hpp>
 #include <ermine/loader/registry.hpp>
-#include <ermine/pipeline/plan.hpp>
-#include <ermine/pipeline/publish.hpp>
+#include <ermine/base/text.hpp>
+#include <ermine/pipeline/study.hpp>
 #include <ermine/spec/yaml.hpp>
 
 namespace ermine {
@@ -21,19 +21,19 @@ Spec read_spec(const CommandLine& line) {
 
 int run_command(const CommandLine& line) {
   const Registry plugins(line.plugin_folders);
-  Plan plan(read_spec(line), plugins);
-  const std::filesystem::path by_name = "results" / std::filesystem::path(line.subject).stem();
-  OutputFolder folder(line.out.empty() ? by_name.string() : line.out, line.overwrite);
-  Results results = plan.run(0);
-  publish(plan.resolved(), results, folder);
-  fmt::print("{}Results are in {}\n", to_text(results), folder.path().string());
-  return results.summary.find("failed") != nullptr ? 1 : 0;
+  const std::string name = std::filesystem::path(line.subject).stem();
+  const Study study(read_spec(line), plugins, name);
+  OutputFolder folder(line.out.empty() ? "results/" + name : line.out, line.overwrite);
+  const Results results = study.run(folder);
+  fmt::print("{}Results are in {}; start with report.html\n", to_text(results), folder.path().string());
+  if (!results.failure.empty()) throw ComputeError(results.failure);
+  return 0;
 }
 
 int check_command(const CommandLine& line) {
   const Registry plugins(line.plugin_folders);
-  const Plan plan(read_spec(line), plugins);
-  fmt::print("# {} is valid. With its defaults filled in:\n{}", line.subject, to_yaml(plan.resolved()));
+  const Study study(read_spec(line), plugins, std::filesystem::path(line.subject).stem());
+  fmt::print("# {} is valid, and has {}. With its defaults filled in:\n{}", line.subject, count_of(study.cell_count(), "cell"), to_yaml(study.resolved()));
   return 0;
 }
 

@@ -57,6 +57,8 @@ Distribution discrete_scale(Params& scale) {
 
 double normal_quantile(double share) { return -std::sqrt(2.0) * boost::math::erfc_inv(2 * share, InDouble()); }
 
+Distribution Distribution::gaussian(double sd) { return sd == 0 ? constant(0) : Distribution{{}, {gaussian_part(1, sd)}, sd * sd}; }
+
 double Distribution::sample(double normal) const {
   if (points.empty() && parts.size() == 1) return parts[0].from_normal(normal);
   double share = normal_cdf(normal);
@@ -96,8 +98,7 @@ std::vector<Atom> Distribution::rule(int order) const {
 Distribution read_noise(Params& noise) {
   const std::string name = noise.name();
   if (name == "gaussian") {
-    const double sd = noise.real("sd", 1, non_negative, "standard deviation");
-    return sd == 0 ? Distribution::constant(0) : Distribution{{}, {gaussian_part(1, sd)}, sd * sd};
+    return Distribution::gaussian(noise.real("sd", 1, non_negative, "standard deviation"));
   }
   if (name == "student" || name == "cauchy") {
     const double dof = name == "cauchy" ? 1 : noise.real("dof", required, {1, infinity}, "degrees of freedom");

@@ -22,6 +22,8 @@ struct ERMINE_API Distribution {
 
   static Distribution constant(double value) { return {{{value, 1}}, {}, value * value}; }
 
+  static Distribution gaussian(double sd);
+
   /// Turns one standard normal draw into a draw from this law.
   [[nodiscard]] double sample(double normal) const;
   /// A quadrature rule, with `order` points on each panel of each part.

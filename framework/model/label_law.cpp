@@ -77,10 +77,15 @@ class PoissonLaw : public LabelLaw {
     return share <= std::exp(-mean) ? 0
                                     : quantile(boost::math::poisson_distribution<double, RoundUp>(mean), share);
   }
-  /// The Gauss-Charlier rule. For a small mean its points are the counts themselves.
+  /// The counts themselves for a small mean, where a count of 0 is special; else the Gauss-Charlier rule.
   [[nodiscard]] std::vector<Atom> atoms(double signal, int order) const override {
     const double mean = std::exp(signal);
-    const int points = mean < 0.01 || mean > 100 ? order / 2 + 2 : order + 6;
+    if (mean < 40) {
+      std::vector<Atom> counts{{0, std::exp(-mean)}};
+      for (int k = 1; k < mean || counts.back().weight > 1e-16; ++k) counts.push_back({1.0 * k, counts.back().weight * mean / k});
+      return counts;
+    }
+    const int points = order / 2 + 3;
     std::vector<double> diagonal;
     std::vector<double> off_diagonal;
     for (int k = 0; k < points; ++k) {
@@ -126,6 +131,8 @@ std::vector<Atom> LabelLaw::atoms(double signal, int order) const {
 std::shared_ptr<const LabelLaw> label_law(Labels labels, std::function<double(double, double)> label) {
   return std::make_shared<FunctionLaw>(labels, std::move(label));
 }
+
+std::shared_ptr<const LabelLaw> gaussian_noise_law(double sd) { return std::make_shared<LinearLaw>(Distribution::gaussian(sd)); }
 
 std::shared_ptr<const LabelLaw> read_label_law(Params& design) {
   const std::string link = design.choice("link", "sign", {"sign", "linear", "logistic", "poisson"},

@@ -35,6 +35,9 @@ class ERMINE_API LabelLaw {
 ERMINE_API std::shared_ptr<const LabelLaw> label_law(Labels labels,
                                                      std::function<double(double signal, double normal)> label);
 
+/// The signal plus Gaussian noise.
+ERMINE_API std::shared_ptr<const LabelLaw> gaussian_noise_law(double sd);
+
 /// Reads the keys `link` and `noise`.
 ERMINE_API std::shared_ptr<const LabelLaw> read_label_law(Params& design);
 

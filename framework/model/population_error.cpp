@@ -96,7 +96,8 @@ double PopulationError::over_prediction(double centre, double spread, double y, 
     for (std::size_t k = 0; k < points.size(); ++k) z[k] = centre + spread * points[k];
     metric_.error(loss_, z, labels, values);
   };
-  return normal_mean(error, kinks) - baseline;
+  const double reach = population_.law->exponential() ? std::min(37.0, error_reach + 2 * spread) : error_reach;
+  return normal_mean(error, kinks, reach) - baseline;
 }
 
 // Less the signal, the prediction is Gaussian and the label is the noise.

@@ -12,6 +12,28 @@ DataTable& Results::table(const std::string& name) {
   return tables.emplace_back(DataTable{name});
 }
 
+Comparison& Results::comparison(const std::string& quantity) {
+  for (Comparison& known : comparisons) {
+    if (known.quantity == quantity) return known;
+  }
+  return comparisons.emplace_back(Comparison{quantity});
+}
+
+void add_comparison_figures(const std::vector<Comparison>& comparisons, Results& results) {
+  std::vector<std::string> drawn;
+  for (const Comparison& first : comparisons) {
+    if (std::find(drawn.begin(), drawn.end(), first.quantity) != drawn.end()) continue;
+    drawn.push_back(first.quantity);
+    std::vector<Comparison> alike;
+    std::copy_if(comparisons.begin(), comparisons.end(), std::back_inserter(alike), [&](const Comparison& one) {
+      return one.quantity == first.quantity && !(one.sorted.empty() && one.law.empty());
+    });
+    if (!alike.empty()) results.figures.push_back(histogram_figure(first.quantity, alike));
+    std::erase_if(alike, [](const Comparison& one) { return !one.has_both(); });
+    if (!alike.empty()) results.figures.push_back(qq_figure(first.quantity + "_qq", alike));
+  }
+}
+
 void Results::note(const std::string& text) {
   if (std::find(notes.begin(), notes.end(), text) == notes.end()) notes.push_back(text);
 }

@@ -9,7 +9,7 @@ namespace ermine {
 
 Plan::Plan(const Spec& spec, const PluginSource& plugins) {
   Params params(spec.tree(), "the spec", &plugins);
-  params.allow_only({"seed", "design", "loss", "penalty", "metric", "intercept", "standardize", "steps"});
+  params.allow_only(keys());
   settings_.emplace(params, plugins);
   read_steps(params);
   resolved_ = params.resolved();

@@ -95,7 +95,7 @@ void Run::report_data(Results& results) const {
     if (!data->truth)
       text += fmt::format("; {} is +1 and {} is -1", in_quotes(data->classes[1]), in_quotes(data->classes[0]));
   }
-  results.findings.push_back({text + "."});
+  results.say(Finding::Rank::setting, text + ".");
   for (const std::string& note : data->notes) results.note(note);
 
   std::vector<double> numbers(input_count_);

@@ -3,12 +3,13 @@
 namespace ermine {
 
 using StepFactory = std::unique_ptr<Step>(Params&, const Settings&);
-StepFactory fit_step, loo_step;  // NOLINT(readability-isolate-declaration)
+StepFactory fit_step, loo_step, theory_step;  // NOLINT(readability-isolate-declaration)
 
 const std::vector<StepKind>& step_kinds() {
   static const std::vector<StepKind> kinds{
       {"fit", {}, fit_step},
       {"loo", {"fit"}, loo_step},
+      {"theory", {}, theory_step},
   };
   return kinds;
 }

@@ -55,14 +55,6 @@ Settings::Settings(Params& spec, const PluginSource& plugins)
   check_pairing(*this, spec);
 }
 
-std::string describe(const Value& plugin) {
-  if (!plugin.is_map()) return plugin.show();
-  std::vector<std::string> parameters;
-  for (const Value& item : plugin.items) {
-    if (item.key != "name") parameters.push_back(item.key + " " + describe(item));
-  }
-  return (plugin.find("name") != nullptr ? plugin.find("name")->show() + " " : "") + "(" + join(parameters) +
-         ")";
-}
+
 
 }  // namespace ermine

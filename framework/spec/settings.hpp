@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ermine/model/plugin.hpp>
+#include <ermine/spec/spec.hpp>
 
 namespace ermine {
 
@@ -24,7 +25,6 @@ struct Settings {
   }
 };
 
-/// A plugin's setting in words: "ridge (lambda 0.1)".
-std::string describe(const Value& plugin);
+
 
 }  // namespace ermine

@@ -65,10 +65,30 @@ void Spec::normalise_steps() {
   tree_.set("steps", std::move(by_name));
 }
 
+std::string in_words(const Value& plugin) {
+  if (!plugin.is_map()) return plugin.show();
+  std::vector<std::string> parameters;
+  for (const Value& item : plugin.items) {
+    if (item.key != "name") parameters.push_back(item.key + " " + in_words(item));
+  }
+  const std::string name = plugin.find("name") != nullptr ? plugin.find("name")->show() : "";
+  return name.empty() || parameters.empty() ? name + join(parameters) : name + " (" + join(parameters) + ")";
+}
+
+std::vector<std::string> Spec::keys_of(const std::string& path, const Origin& origin) const {
+  std::vector<std::string> keys = split_path(path, origin);
+  if (std::find(step_names_.begin(), step_names_.end(), keys[0]) != step_names_.end()) keys.insert(keys.begin(), "steps");
+  return keys;
+}
+
+const Value* Spec::find(const std::string& path) const {
+  const Value* value = &tree_;
+  for (const std::string& key : keys_of(path, {})) value = value != nullptr ? value->find(key) : nullptr;
+  return value;
+}
+
 void Spec::set(const std::string& path, Value value) {
-  std::vector<std::string> keys = split_path(path, value.origin);
-  if (std::find(step_names_.begin(), step_names_.end(), keys[0]) != step_names_.end())
-    keys.insert(keys.begin(), "steps");
+  const std::vector<std::string> keys = keys_of(path, value.origin);
   Value* map = &tree_;
   for (std::size_t k = 0; k + 1 < keys.size(); ++k) {
     map = &map->entry(keys[k]);

@@ -105,7 +105,7 @@ def ridge_loo(X: Array, y: Array, lam: float) -> float:
 
 
 def fista(X: Array, y: Array, l1: float, l2: float, start: Array) -> Array:
-    """Huber (delta 1) with elastic net to optimality 1e-8, for standard Gaussian X. skglm takes about 0.8 of its time."""
+    """Huber (delta 1) with elastic net to optimality 1e-8, for standard Gaussian X."""
     n, d = X.shape
     lipschitz, w, v, t = 1.05 * (1 + (d / n) ** 0.5) ** 2, start, start, 1.0
     for _ in range(100000):

@@ -9,8 +9,8 @@ namespace {
 
 std::string objective_in_words(const Run& run) {
   return fmt::format("the {}mean {} loss, with the penalty {} on {} coefficients and {} intercept",
-                     run.data->train.weights.empty() ? "" : "weighted ", describe(*run.spec.find("loss")),
-                     describe(*run.spec.find("penalty")), run.settings.standardize ? "standardised" : "raw",
+                     run.data->train.weights.empty() ? "" : "weighted ", in_words(*run.spec.find("loss")),
+                     in_words(*run.spec.find("penalty")), run.settings.standardize ? "standardised" : "raw",
                      run.settings.intercept ? "an unpenalised" : "no");
 }
 
@@ -68,7 +68,7 @@ class FitStep : public Step {
     if (excess) summary.set("excess_test_error", test_error_);
     std::string text =
         fmt::format("Minimised {} (optimality {:.1e}).", objective_in_words(run), fitted.optimality);
-    results.findings.push_back({text});
+    results.say(Finding::Rank::setting, text);
     if (run.test_error) {
       text =
           fmt::format("{} {}: {:.4g}", excess ? "Excess population" : (run.data->truth ? "Population" : "Test"),
@@ -79,7 +79,8 @@ class FitStep : public Step {
         summary.set("misclassification", rate);
         text += fmt::format(", with {:.1f}% misclassified", 100 * rate);
       }
-      results.findings.push_back({text + "."});
+      results.say(Finding::Rank::answer, text + ".");
+      results.headlines.emplace_back(excess ? "fit.excess_test_error" : "fit.test_error");
     }
     if (excess)
       results.note(

@@ -13,6 +13,9 @@ namespace {
 
 constexpr Index rows_shown = 5;
 
+/// Single rows are the answer on a file; in a simulation their law is.
+Finding::Rank rank_of_rows(const Run& run) { return run.data->truth ? Finding::Rank::detail : Finding::Rank::answer; }
+
 /// "helpful" or "harmful". On test rows, only where Holm's test at 5% over all rows says so; else "unclear".
 std::vector<std::string> verdicts(const Run& run) {
   const RowMeasures& measures = *run.measures;
@@ -44,9 +47,9 @@ void report_influence(const Run& run, Value& summary, Results& results) {
   summary.set("helpful_rows", helpful);
   summary.set("harmful_rows", harmful);
   const std::string counts = fmt::format("{} as helpful and {} as harmful", count_of(helpful, "row"), harmful);
-  results.findings.push_back({run.data->truth
-                                  ? "The population error marks " + counts + "."
-                                  : "Allowing for chance among all rows, the test rows mark " + counts + "."});
+  results.say(Finding::Rank::answer, (run.data->truth ? "The population error marks " : "Allowing for chance among all rows, the test rows mark ") + counts + ".");
+  results.headlines.emplace_back("loo.influence_mean");
+  results.comparison("influence").sorted = sorted_values(in(influence));
   for (const double sign : {1.0, -1.0}) {
     std::vector<Index> rows = least(sign * influence, rows_shown);
     std::erase_if(rows, [&](Index i) { return sign * influence[i] >= 0; });
@@ -54,10 +57,7 @@ void report_influence(const Run& run, Value& summary, Results& results) {
     const std::string heading = sign > 0
                                     ? "Most helpful rows (without one, the test error rises by -influence / n):"
                                     : "Most harmful rows (without one, it falls by influence / n):";
-    results.findings.push_back(
-        {heading,
-         run.show_rows(results, rows,
-                       {"influence", "influence_se", run.data->truth ? "" : "verdict", "dfbeta", "leverage"})});
+    results.say(rank_of_rows(run), heading, run.show_rows(results, rows, {"influence", "influence_se", run.data->truth ? "" : "verdict", "dfbeta", "leverage"}));
   }
   if (!run.data->truth && !run.settings.metric->traits().continuous) {
     results.note(
@@ -111,7 +111,8 @@ void report_error(const Run& run, Value& summary, Results& results) {
     summary.set("misclassification", without == 0 ? mean_of(*run.settings.error_rate) : undefined);
     text += fmt::format(", with {:.1f}% misclassified", 100 * mean_of(*run.settings.error_rate));
   }
-  results.findings.push_back({text + "."});
+  results.say(Finding::Rank::answer, text + ".");
+  if (!run.data->truth) results.headlines.emplace_back("loo.test_error");
 }
 
 class LooStep : public Step {
@@ -149,15 +150,15 @@ class LooStep : public Step {
     report_error(run, summary, results);
     if (run.test_error) report_influence(run, summary, results);
     if (!run.data->truth) {
-      results.findings.push_back(
-          {"Rows that move the coefficients most:",
-           run.show_rows(results, greatest(measures.dfbeta, rows_shown),
-                         {"dfbeta", "cook", "leverage", "prediction", "loo_prediction"})});
+      results.say(Finding::Rank::answer, "Rows that move the coefficients most:",
+                  run.show_rows(results, greatest(measures.dfbeta, rows_shown), {"dfbeta", "cook", "leverage", "prediction", "loo_prediction"}));
     }
+    results.comparison("dfbeta").sorted = sorted_values(in(measures.dfbeta));
+    results.comparison("cook").sorted = sorted_values(in(measures.cook));
     if (!run.test_error)
       results.note("without test rows there is no test influence; 'test' or 'holdout' would give it");
     if (std::count(deletions.status.begin(), deletions.status.end(), status_text(Outcome::stalled)) > 0) {
-      results.summary.set("failed", true);
+      results.failure = "some deletions did not converge";
     }
   }
 

@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <ermine/output/comparison.hpp>
+
+namespace ermine {
+namespace {
+
+double sample_quantile(In sorted, double share) {
+  return sorted[std::min(sorted.size() - 1, static_cast<std::size_t>(share * static_cast<double>(sorted.size())))];
+}
+
+/// All but the far tails.
+std::pair<double, double> shown_range(const std::vector<Comparison>& comparisons) {
+  constexpr double tail = 0.004;
+  double low = infinity;
+  double high = -infinity;
+  for (const Comparison& one : comparisons) {
+    const auto quantile = [&](double share) { return one.sorted.empty() ? one.law.quantile(share) : sample_quantile(one.sorted, share); };
+    const double whole = quantile(1 - tail) - quantile(tail);
+    low = std::min(low, quantile(tail) - quantile(0) < whole / 10 ? quantile(0) : quantile(tail));
+    high = std::max(high, quantile(1) - quantile(1 - tail) < whole / 10 ? quantile(1) : quantile(1 - tail));
+  }
+  const double margin = 1e-6 * (high > low ? high - low : 1e6);
+  return {low - margin, high + margin};
+}
+
+Series bars_of(const Comparison& one, double low, double width, Index bins) {
+  Series bars{Series::Style::bars};
+  for (Index k = 0; k < bins; ++k) {
+    const double left = low + width * static_cast<double>(k);
+    const auto count = std::upper_bound(one.sorted.begin(), one.sorted.end(), left + width) -
+                       std::upper_bound(one.sorted.begin(), one.sorted.end(), left);
+    bars.x.push_back(left + width / 2);
+    bars.y.push_back(static_cast<double>(count) / (width * static_cast<double>(one.sorted.size())));
+  }
+  return bars;
+}
+
+Series curve_of(const Comparison& one, double low, double width, Index bins) {
+  Series curve{Series::Style::line};
+  for (Index k = 0; k <= 4 * (bins - 1); ++k) {
+    const double left = low + width * static_cast<double>(k) / 4;
+    curve.x.push_back(left + width / 2);
+    curve.y.push_back((one.law.at(left + width) - one.law.at(left)) / width);
+  }
+  return curve;
+}
+
+}  // namespace
+
+Figure histogram_figure(const std::string& name, const std::vector<Comparison>& comparisons) {
+  const Comparison& first = comparisons.at(0);
+  const auto [low, high] = shown_range(comparisons);
+  const Index bins = first.sorted.empty() ? 200 : std::clamp<Index>(std::lround(1.2 * std::sqrt(first.sorted.size())), 8, 90);
+  const double width = (high - low) / static_cast<double>(bins);
+  Figure figure{name, "", first.quantity, "density"};
+  const bool alone = comparisons.size() == 1;
+  double peak = 0;
+  for (int k = 0; const Comparison& one : comparisons) {
+    if (!one.sorted.empty()) {
+      figure.series.push_back(bars_of(one, low, width, bins));
+      figure.series.back().label = alone ? (one.law.empty() ? "" : "observed") : (one.law.empty() ? one.setting : "");
+      figure.series.back().colour = k;
+    }
+    if (!one.law.empty()) {
+      figure.series.push_back(curve_of(one, low, width, bins));
+      figure.series.back().label = alone ? one.law_name : one.setting;
+      figure.series.back().colour = alone ? 1 : k;
+    }
+    peak = std::max(peak, *std::max_element(figure.series.back().y.begin(), figure.series.back().y.end()));
+    ++k;
+  }
+  // Where one bin holds much of the mass, a linear axis would hide the rest.
+  figure.log_y = peak * width * static_cast<double>(bins) > 18;
+  figure.least_y = figure.log_y ? std::pow(10, std::floor(std::log10(0.02 / (high - low)))) : 0;
+  figure.caption = fmt::format("The distribution of {}{}, without its far tails.", first.quantity,
+                               first.has_both() ? ": bars are observed, and lines are the " + first.law_name + " averaged over a bin" : "");
+  return figure;
+}
+
+Figure qq_figure(const std::string& name, const std::vector<Comparison>& comparisons) {
+  const Comparison& first = comparisons.at(0);
+  Figure figure{name, fmt::format("Quantiles of {}, observed against the {}.", first.quantity, first.law_name),
+                first.quantity + ", " + first.law_name, first.quantity + ", observed"};
+  Series diagonal{Series::Style::guide, "", 7, {infinity, -infinity}};
+  for (int colour = 0; const Comparison& one : comparisons) {
+    Series& points = figure.series.emplace_back(Series{Series::Style::cloud, comparisons.size() > 1 ? one.setting : "", colour++});
+    const std::size_t count = std::min<std::size_t>(one.sorted.size(), 400);
+    for (std::size_t k = 0; k < count; ++k) {
+      const double share = (static_cast<double>(k) + 0.5) / static_cast<double>(count);
+      points.x.push_back(one.law.quantile(share));
+      points.y.push_back(sample_quantile(one.sorted, share));
+    }
+    diagonal.x = {std::min(diagonal.x[0], points.x.front()), std::max(diagonal.x[1], points.x.back())};
+  }
+  diagonal.y = diagonal.x;
+  figure.series.insert(figure.series.begin(), diagonal);
+  return figure;
+}
+
+}  // namespace ermine
