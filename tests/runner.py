@@ -83,8 +83,8 @@ class Runner:
         out = self.folder / f"out{self.runs}"
         return Result(out, self(*arguments, "--out", out, code=code))
 
-    def run(self, spec, *arguments, code=0):
-        return self.command("run", self.spec(spec), *arguments, code=code)
+    def run(self, spec, *arguments, code=0, draw=False):
+        return self.command("run", self.spec(spec), *([] if draw else ["figures=none"]), *arguments, code=code)
 
     def refuses(self, spec, *arguments, code=2):
         message = self("run", self.spec(spec), *arguments, "--out", "refused", code=code).stderr

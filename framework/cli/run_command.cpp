@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include <ermine/base/text.hpp>
 #include <ermine/cli/commands.hpp>
 #include <ermine/loader/registry.hpp>
-#include <ermine/base/text.hpp>
 #include <ermine/pipeline/study.hpp>
 #include <ermine/spec/yaml.hpp>
 
@@ -33,7 +33,8 @@ int run_command(const CommandLine& line) {
 int check_command(const CommandLine& line) {
   const Registry plugins(line.plugin_folders);
   const Study study(read_spec(line), plugins, std::filesystem::path(line.subject).stem());
-  fmt::print("# {} is valid, and has {}. With its defaults filled in:\n{}", line.subject, count_of(study.cell_count(), "cell"), to_yaml(study.resolved()));
+  fmt::print("# {} is valid, and has {}. With its defaults filled in:\n{}", line.subject,
+             count_of(study.cell_count(), "cell"), to_yaml(study.resolved()));
   return 0;
 }
 

@@ -16,11 +16,13 @@ HessianSpectrum::HessianSpectrum(const Problem& problem, const Vector& z)
   const auto size = static_cast<int>(rows.cols());
   Matrix gram = weighted_gram(rows, weights);
   factor_ = Factor::of(rows, weights, Vector::Constant(size, lambda_), gram);
-  if (!factor_ || LAPACKE_dsyev_2stage(LAPACK_COL_MAJOR, 'N', 'L', size, gram.data(), size, eigenvalues_.tail(size).data()) != 0) {
+  if (!factor_ || LAPACKE_dsyev_2stage(LAPACK_COL_MAJOR, 'N', 'L', size, gram.data(), size,
+                                       eigenvalues_.tail(size).data()) != 0) {
     throw ComputeError("the Hessian is singular, so it has no resolvent at 0. Add a ridge penalty");
   }
   // What is only rounding belongs to the point mass at lambda.
-  eigenvalues_ = (eigenvalues_.array() > 1e-13 * eigenvalues_.maxCoeff()).select(eigenvalues_, 0).array() + lambda_;
+  eigenvalues_ =
+      (eigenvalues_.array() > 1e-13 * eigenvalues_.maxCoeff()).select(eigenvalues_, 0).array() + lambda_;
 }
 
 Vector HessianSpectrum::solve(const Vector& right) const {

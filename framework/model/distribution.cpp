@@ -57,7 +57,9 @@ Distribution discrete_scale(Params& scale) {
 
 double normal_quantile(double share) { return -std::sqrt(2.0) * boost::math::erfc_inv(2 * share, InDouble()); }
 
-Distribution Distribution::gaussian(double sd) { return sd == 0 ? constant(0) : Distribution{{}, {gaussian_part(1, sd)}, sd * sd}; }
+Distribution Distribution::gaussian(double sd) {
+  return sd == 0 ? constant(0) : Distribution{{}, {gaussian_part(1, sd)}, sd * sd};
+}
 
 double Distribution::sample(double normal) const {
   if (points.empty() && parts.size() == 1) return parts[0].from_normal(normal);

@@ -82,7 +82,8 @@ class PoissonLaw : public LabelLaw {
     const double mean = std::exp(signal);
     if (mean < 40) {
       std::vector<Atom> counts{{0, std::exp(-mean)}};
-      for (int k = 1; k < mean || counts.back().weight > 1e-16; ++k) counts.push_back({1.0 * k, counts.back().weight * mean / k});
+      for (int k = 1; k < mean || counts.back().weight > 1e-16; ++k)
+        counts.push_back({1.0 * k, counts.back().weight * mean / k});
       return counts;
     }
     const int points = order / 2 + 3;
@@ -132,7 +133,9 @@ std::shared_ptr<const LabelLaw> label_law(Labels labels, std::function<double(do
   return std::make_shared<FunctionLaw>(labels, std::move(label));
 }
 
-std::shared_ptr<const LabelLaw> gaussian_noise_law(double sd) { return std::make_shared<LinearLaw>(Distribution::gaussian(sd)); }
+std::shared_ptr<const LabelLaw> gaussian_noise_law(double sd) {
+  return std::make_shared<LinearLaw>(Distribution::gaussian(sd));
+}
 
 std::shared_ptr<const LabelLaw> read_label_law(Params& design) {
   const std::string link = design.choice("link", "sign", {"sign", "linear", "logistic", "poisson"},

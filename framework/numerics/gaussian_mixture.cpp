@@ -13,7 +13,10 @@ ERMINE_VECTORISED double mixture_cdf(double x, In weights, In means, In precisio
 #pragma omp simd reduction(+ : sum)
   for (std::size_t k = 0; k < weights.size(); ++k) {
     const double score = (x - means[k]) * precisions[k];
-    sum += weights[k] * normal_cdf(score < -8 ? -8 : (score > 8 ? 8 : score));
+    // Abramowitz and Stegun 26.2.17: within 8e-8, far below any table's tolerance, and three times quicker than erfc.
+    const double t = 1 / (1 + 0.2316419 * std::abs(score));
+    const double tail = normal_density(score) * t * (0.319381530 + t * (-0.356563782 + t * (1.781477937 + t * (-1.821255978 + t * 1.330274429))));
+    sum += weights[k] * (score > 0 ? 1 - tail : tail);
   }
   return sum;
 }
@@ -27,8 +30,8 @@ void GaussianMixture::add(double weight, double mean, double variance) {
     point_masses_[mean] += weight;
     return;
   }
-  // Alike means within a third of a width in the mean, and within a quarter in the width. The width is the standard
-  // deviation, or a hundredth of the distance from the spike. Light components may be cruder.
+  // Alike means within a third of a width in the mean, and within a quarter in the width. The width is the
+  // standard deviation, or a hundredth of the distance from the spike. Light components may be cruder.
   const double width = std::sqrt(variance) + std::abs(offset) / 100;
   const unsigned dropped_bits = weight > 1e-7 ? 50 : 52;
   const std::uint64_t size_class = std::bit_cast<std::uint64_t>(width) >> dropped_bits << dropped_bits;
@@ -47,7 +50,8 @@ void GaussianMixture::finish() {
   for (const auto& [key, sums] : merged_) {
     if (sums.weight < 1e-10 * total) continue;
     const double offset = sums.first / sums.weight;
-    const double variance = std::max(sums.second / sums.weight - square(offset), 1e-14 * square(offset) + 1e-300);
+    const double variance =
+        std::max(sums.second / sums.weight - square(offset), 1e-14 * square(offset) + 1e-300);
     weights_.push_back(sums.weight / total);
     means_.push_back(offset);
     precisions_.push_back(1 / std::sqrt(variance));

@@ -7,8 +7,8 @@
 
 namespace ermine {
 
-/// A mixture of normal laws and point masses, which may pile up around one point, the spike. Components that are
-/// nearly alike are merged as they arrive, keeping their weight, mean and variance.
+/// A mixture of normal laws and point masses, which may pile up around one point, the spike. Components that
+/// are nearly alike are merged as they arrive, keeping their weight, mean and variance.
 class GaussianMixture {
  public:
   explicit GaussianMixture(double spike) : spike_(spike) {}
@@ -40,8 +40,8 @@ class GaussianMixture {
   std::vector<double> precisions_;  ///< 1 / sd
 };
 
-/// Tabulates any distribution function, halving the cells of `grid` until straight lines are within `tolerance`.
-/// `cdf(x, strictly)` is as in GaussianMixture; point masses must be on the grid.
+/// Tabulates any distribution function, halving the cells of `grid` until straight lines are within
+/// `tolerance`. `cdf(x, strictly)` is as in GaussianMixture; point masses must be on the grid.
 template <class Cdf>
 TabulatedLaw tabulate_cdf(const Cdf& cdf, const std::vector<double>& grid, double tolerance) {
   TabulatedLaw law{{}, {}, tolerance};

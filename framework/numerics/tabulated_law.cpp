@@ -20,6 +20,22 @@ double TabulatedLaw::at(double value) const {
   return between(x, cdf, after, value);
 }
 
+double TabulatedLaw::smoothly_at(double value) const {
+  const Index after = std::upper_bound(x.begin(), x.end(), value) - x.begin();
+  if (after == 0 || after == std::ssize(x)) return at(value);
+  const double width = x[after] - x[after - 1];
+  const double own = (cdf[after] - cdf[after - 1]) / width;
+  // At each end, the weighted geometric mean with the next cell's slope, which suits exponential tails.
+  const auto slope_towards = [&](Index k) {
+    if (k < 1 || k >= std::ssize(x) || x[k] == x[k - 1] || own == 0) return own;
+    const double other = (cdf[k] - cdf[k - 1]) / (x[k] - x[k - 1]);
+    return own * std::min(3.0, std::pow(other / own, width / (width + x[k] - x[k - 1])));
+  };
+  const double t = (value - x[after - 1]) / width;
+  return at(value) + width * t * (1 - t) *
+                         ((1 - t) * (slope_towards(after - 1) - own) - t * (slope_towards(after + 1) - own));
+}
+
 double TabulatedLaw::quantile(double share) const {
   const Index after = std::lower_bound(cdf.begin(), cdf.end(), share) - cdf.begin();
   if (after == 0 || after == std::ssize(x)) return after == 0 ? x.front() : x.back();
@@ -35,7 +51,8 @@ double TabulatedLaw::density(Index k) const {
 
 std::vector<double> sorted_values(In values) {
   std::vector<double> sorted;
-  std::copy_if(values.begin(), values.end(), std::back_inserter(sorted), [](double v) { return std::isfinite(v); });
+  std::copy_if(values.begin(), values.end(), std::back_inserter(sorted),
+               [](double v) { return std::isfinite(v); });
   std::sort(sorted.begin(), sorted.end());
   return sorted;
 }
@@ -54,7 +71,8 @@ Distances distances(const TabulatedLaw& law, In sorted) {
     const double right = law.at(std::nextafter(points[k], -infinity)) - level;
     const double sum = std::abs(left) + std::abs(right);
     result.kolmogorov = std::max({result.kolmogorov, std::abs(left), std::abs(right)});
-    result.wasserstein += (points[k] - points[k - 1]) * (left * right >= 0 ? sum : (left * left + right * right) / sum) / 2;
+    result.wasserstein +=
+        (points[k] - points[k - 1]) * (left * right >= 0 ? sum : (left * left + right * right) / sum) / 2;
   }
   return result;
 }

@@ -6,7 +6,8 @@
 
 namespace ermine {
 
-/// A law by its distribution function at increasing points, linear between them. A point mass is a repeated point.
+/// A law by its distribution function at increasing points, linear between them. A point mass is a repeated
+/// point.
 struct TabulatedLaw {
   std::vector<double> x;
   std::vector<double> cdf;
@@ -15,6 +16,8 @@ struct TabulatedLaw {
   [[nodiscard]] bool empty() const { return x.empty(); }
   /// P(X <= value)
   [[nodiscard]] double at(double value) const;
+  /// The same by a monotone cubic, whose slope has no steps: for drawing densities.
+  [[nodiscard]] double smoothly_at(double value) const;
   [[nodiscard]] double quantile(double share) const;
   /// The mean density between the neighbours of x[k]; undefined at a point mass.
   [[nodiscard]] double density(Index k) const;

@@ -9,7 +9,8 @@ namespace ermine {
 namespace {
 
 double sample_quantile(In sorted, double share) {
-  return sorted[std::min(sorted.size() - 1, static_cast<std::size_t>(share * static_cast<double>(sorted.size())))];
+  return sorted[std::min(sorted.size() - 1,
+                         static_cast<std::size_t>(share * static_cast<double>(sorted.size())))];
 }
 
 /// All but the far tails.
@@ -18,10 +19,15 @@ std::pair<double, double> shown_range(const std::vector<Comparison>& comparisons
   double low = infinity;
   double high = -infinity;
   for (const Comparison& one : comparisons) {
-    const auto quantile = [&](double share) { return one.sorted.empty() ? one.law.quantile(share) : sample_quantile(one.sorted, share); };
+    const auto quantile = [&](double share) {
+      return one.sorted.empty() ? one.law.quantile(share) : sample_quantile(one.sorted, share);
+    };
     const double whole = quantile(1 - tail) - quantile(tail);
     low = std::min(low, quantile(tail) - quantile(0) < whole / 10 ? quantile(0) : quantile(tail));
     high = std::max(high, quantile(1) - quantile(1 - tail) < whole / 10 ? quantile(1) : quantile(1 - tail));
+    if (!one.has_both()) continue;
+    low = std::min(low, one.law.quantile(0.1));
+    high = std::max(high, one.law.quantile(0.9));
   }
   const double margin = 1e-6 * (high > low ? high - low : 1e6);
   return {low - margin, high + margin};
@@ -44,7 +50,7 @@ Series curve_of(const Comparison& one, double low, double width, Index bins) {
   for (Index k = 0; k <= 4 * (bins - 1); ++k) {
     const double left = low + width * static_cast<double>(k) / 4;
     curve.x.push_back(left + width / 2);
-    curve.y.push_back((one.law.at(left + width) - one.law.at(left)) / width);
+    curve.y.push_back((one.law.smoothly_at(left + width) - one.law.smoothly_at(left)) / width);
   }
   return curve;
 }
@@ -54,7 +60,8 @@ Series curve_of(const Comparison& one, double low, double width, Index bins) {
 Figure histogram_figure(const std::string& name, const std::vector<Comparison>& comparisons) {
   const Comparison& first = comparisons.at(0);
   const auto [low, high] = shown_range(comparisons);
-  const Index bins = first.sorted.empty() ? 200 : std::clamp<Index>(std::lround(1.2 * std::sqrt(first.sorted.size())), 8, 90);
+  const Index bins =
+      first.sorted.empty() ? 200 : std::clamp<Index>(std::lround(1.2 * std::sqrt(first.sorted.size())), 8, 90);
   const double width = (high - low) / static_cast<double>(bins);
   Figure figure{name, "", first.quantity, "density"};
   const bool alone = comparisons.size() == 1;
@@ -62,7 +69,8 @@ Figure histogram_figure(const std::string& name, const std::vector<Comparison>& 
   for (int k = 0; const Comparison& one : comparisons) {
     if (!one.sorted.empty()) {
       figure.series.push_back(bars_of(one, low, width, bins));
-      figure.series.back().label = alone ? (one.law.empty() ? "" : "observed") : (one.law.empty() ? one.setting : "");
+      figure.series.back().label =
+          alone ? (one.law.empty() ? "" : "observed") : (one.law.empty() ? one.setting : "");
       figure.series.back().colour = k;
     }
     if (!one.law.empty()) {
@@ -70,14 +78,18 @@ Figure histogram_figure(const std::string& name, const std::vector<Comparison>& 
       figure.series.back().label = alone ? one.law_name : one.setting;
       figure.series.back().colour = alone ? 1 : k;
     }
-    peak = std::max(peak, *std::max_element(figure.series.back().y.begin(), figure.series.back().y.end()));
+
     ++k;
   }
+  for (const Series& series : figure.series)
+    peak = std::max(peak, *std::max_element(series.y.begin(), series.y.end()));
   // Where one bin holds much of the mass, a linear axis would hide the rest.
   figure.log_y = peak * width * static_cast<double>(bins) > 18;
   figure.least_y = figure.log_y ? std::pow(10, std::floor(std::log10(0.02 / (high - low)))) : 0;
-  figure.caption = fmt::format("The distribution of {}{}, without its far tails.", first.quantity,
-                               first.has_both() ? ": bars are observed, and lines are the " + first.law_name + " averaged over a bin" : "");
+  figure.caption = fmt::format(
+      "The distribution of {}{}, without its far tails.", first.quantity,
+      first.has_both() ? ": bars are observed, and lines are the " + first.law_name + " averaged over a bin"
+                       : "");
   return figure;
 }
 
@@ -87,7 +99,8 @@ Figure qq_figure(const std::string& name, const std::vector<Comparison>& compari
                 first.quantity + ", " + first.law_name, first.quantity + ", observed"};
   Series diagonal{Series::Style::guide, "", 7, {infinity, -infinity}};
   for (int colour = 0; const Comparison& one : comparisons) {
-    Series& points = figure.series.emplace_back(Series{Series::Style::cloud, comparisons.size() > 1 ? one.setting : "", colour++});
+    Series& points = figure.series.emplace_back(
+        Series{Series::Style::cloud, comparisons.size() > 1 ? one.setting : "", colour++});
     const std::size_t count = std::min<std::size_t>(one.sorted.size(), 400);
     for (std::size_t k = 0; k < count; ++k) {
       const double share = (static_cast<double>(k) + 0.5) / static_cast<double>(count);

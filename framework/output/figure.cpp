@@ -9,9 +9,14 @@ DataTable Figure::data() const {
   std::vector<std::string> labels;
   for (const Series& one : series) labels.insert(labels.end(), one.x.size(), one.label);
   table.set("series", labels);
-  for (const auto& [column, member] : {std::pair{"x", &Series::x}, {"y", &Series::y}, {"low", &Series::low},
-                                       {"high", &Series::high}, {"value", &Series::value}}) {
-    if (std::all_of(series.begin(), series.end(), [&, member = member](const Series& one) { return (one.*member).empty(); })) continue;
+  for (const auto& [column, member] : {std::pair{"x", &Series::x},
+                                       {"y", &Series::y},
+                                       {"low", &Series::low},
+                                       {"high", &Series::high},
+                                       {"value", &Series::value}}) {
+    if (std::all_of(series.begin(), series.end(),
+                    [&, member = member](const Series& one) { return (one.*member).empty(); }))
+      continue;
     std::vector<double> numbers;
     for (const Series& one : series) {
       const std::size_t end = numbers.size() + one.x.size();

@@ -26,7 +26,8 @@ std::string colour(int index) {
 /// gnuplot runs backticks inside double quotes, but takes single-quoted text as it is.
 std::string literal(const std::string& text, bool is_format = false) {
   std::string safe = text.starts_with('\'') ? "' " : "'";
-  for (const char letter : printable(text, 90)) safe.append(letter == '\'' || (is_format && letter == '%') ? 2 : 1, letter);
+  for (const char letter : printable(text, 90))
+    safe.append(letter == '\'' || (is_format && letter == '%') ? 2 : 1, letter);
   return safe + "'";
 }
 
@@ -35,7 +36,8 @@ std::string data_block(const Series& series, std::size_t index) {
   for (std::size_t k = 0; k < series.x.size(); ++k) {
     if (series.style == Style::heat && k > 0 && series.y[k] != series.y[k - 1]) block += '\n';
     for (const auto* column : {&series.x, &series.y, &series.low, &series.high, &series.value}) {
-      block += k < column->size() && std::isfinite((*column)[k]) ? fmt::format("{:.9g} ", (*column)[k]) : "NaN ";
+      block +=
+          k < column->size() && std::isfinite((*column)[k]) ? fmt::format("{:.9g} ", (*column)[k]) : "NaN ";
     }
     block += '\n';
   }
@@ -44,9 +46,11 @@ std::string data_block(const Series& series, std::size_t index) {
 
 std::string plot_clause(const Figure& figure, std::size_t index) {
   const Series& series = figure.series[index];
-  const std::string look = colour(series.colour) + (series.label.empty() ? " notitle" : " title " + literal(series.label));
+  const std::string look =
+      colour(series.colour) + (series.label.empty() ? " notitle" : " title " + literal(series.label));
   const auto clause = [&](const std::string& how) { return fmt::format("$s{} using {} {}", index, how, look); };
-  const bool with_bars = std::any_of(series.low.begin(), series.low.end(), [](double low) { return std::isfinite(low); });
+  const bool with_bars =
+      std::any_of(series.low.begin(), series.low.end(), [](double low) { return std::isfinite(low); });
   const auto is_bars = [](const Series& one) { return one.style == Style::bars; };
   switch (series.style) {
     case Style::line:
@@ -58,11 +62,12 @@ std::string plot_clause(const Figure& figure, std::size_t index) {
     case Style::cloud:
       return clause("1:2 with points pt 7 ps mark * 0.5");
     case Style::bars:
-      return clause(fmt::format("1:2 with boxes fs transparent solid {} noborder",
-                                std::count_if(figure.series.begin(), figure.series.end(), is_bars) > 1 ? 0.25 : 0.45));
+      return clause(
+          fmt::format("1:2 with boxes fs transparent solid {} noborder",
+                      std::count_if(figure.series.begin(), figure.series.end(), is_bars) > 1 ? 0.25 : 0.45));
     case Style::band:
-      return fmt::format("$s{} using 1:3:4 with filledcurves fs transparent solid 0.2 noborder {} notitle, {}", index,
-                         colour(series.colour), clause("1:2 with lines lw 2"));
+      return fmt::format("$s{} using 1:3:4 with filledcurves fs transparent solid 0.2 noborder {} notitle, {}",
+                         index, colour(series.colour), clause("1:2 with lines lw 2"));
     case Style::intervals:
       return clause("1:2:3:4 with xerrorbars pt 7 ps mark");
     default:
@@ -70,7 +75,8 @@ std::string plot_clause(const Figure& figure, std::size_t index) {
   }
 }
 
-/// Colours centred on zero where the values take both signs. Cells are drawn one by one, so a grid may be uneven.
+/// Colours centred on zero where the values take both signs. Cells are drawn one by one, so a grid may be
+/// uneven.
 std::string heat_settings(const Figure& figure) {
   double low = 0;
   double high = 0;
@@ -78,18 +84,20 @@ std::string heat_settings(const Figure& figure) {
     low = std::fmin(low, value);
     high = std::fmax(high, value);
   }
-  const std::string palette = low == 0 ? "(0 '#FFFFFF', 1 '#FDD49E', 2 '#EF6548', 3 '#7F0000')"
-                                       : fmt::format("({} '#08306B', {} '#4292C6', 0 '#FFFFFF', {} '#CB181D')", low, low / 2,
-                                                     std::max(high, -low / 100));
-  return fmt::format("set palette defined {}\nset cbrange [{}:{}]\nset cblabel {}\nset autoscale fix\nunset grid\n"
-                     "set view map\nset pm3d corners2color mean\nset key opaque\nset lmargin at screen 0.13\n"
-                     "set rmargin at screen 0.78\nset bmargin at screen 0.17\nset tmargin at screen 0.89\n",
-                     palette, low, low == 0 ? high + 1e-300 : std::max(high, -low / 100), literal(figure.value_label));
+  const double size = std::max(high, -low) + 1e-300;
+  const char* palette = low == 0 ? "(0 '#FFFFFF', 1 '#FDD49E', 2 '#EF6548', 3 '#7F0000')"
+                                 : "(-4 '#08306B', -1 '#6BAED6', 0 '#FFFFFF', 1 '#FB6A4A', 4 '#67000D')";
+  return fmt::format(
+      "set palette defined {}\nset cbrange [{}:{}]\nset cblabel {} offset 1\nset autoscale fix\nunset grid\n"
+      "set view map\nset pm3d corners2color mean\nset ylabel offset -0.8\nset lmargin at screen 0.15\n"
+      "set rmargin at screen 0.76\nset bmargin at screen 0.22\nset tmargin at screen 0.9\n",
+      palette, low == 0 ? 0 : -size, size, literal(figure.value_label));
 }
 
 std::string script(const Figure& figure) {
   const bool heat = figure.series[0].style == Style::heat;
-  const auto labelled = std::count_if(figure.series.begin(), figure.series.end(), [](const Series& s) { return !s.label.empty(); });
+  const auto labelled = std::count_if(figure.series.begin(), figure.series.end(),
+                                      [](const Series& s) { return !s.label.empty(); });
   std::string text = fmt::format(
       "set encoding utf8\nset border 3\nset tics nomirror out scale 0.6\nset grid lc rgb '#E6E6E6' lt 1\n"
       "set key {} Left reverse samplen 2\nset errorbars 0.6\nset xlabel {}\nset ylabel {}\n",
@@ -98,7 +106,8 @@ std::string script(const Figure& figure) {
   if (figure.log_y) text += "set logscale y\n";
   if (!std::isnan(figure.least_y)) text += fmt::format("set yrange [{}:*]\n", figure.least_y);
   if (figure.series[0].style == Style::bars) text += "set autoscale xfix\n";
-  if (!figure.y_names.empty()) text += fmt::format("set yrange [{}.5:-0.5]\nset ytics ()\n", figure.y_names.size() - 1);
+  if (!figure.y_names.empty())
+    text += fmt::format("set yrange [{}.5:-0.5]\nset ytics ()\n", figure.y_names.size() - 1);
   for (std::size_t k = 0; k < figure.y_names.size(); ++k) {
     text += fmt::format("set ytics add ({} {})\n", literal(printable(figure.y_names[k], 28), true), k);
   }
@@ -113,11 +122,17 @@ std::string script(const Figure& figure) {
   const double height = std::max(3.6, 1.2 + 0.17 * static_cast<double>(figure.y_names.size()));
   const std::string file = "set output '" + figure.name;
   return text +
-         fmt::format("set terminal svg size 600,{:.0f} dynamic noenhanced font 'sans-serif,14' background 'white'\nmark = 0.6\n", 110 * height) +
+         fmt::format(
+             "set terminal svg size 600,{:.0f} dynamic noenhanced font 'sans-serif,14' background "
+             "'white'\nmark = 0.6\n",
+             110 * height) +
          file + ".svg'\n" + plot + "\n" +
-         fmt::format("set terminal pdfcairo size 5.4in,{}in noenhanced font 'sans,12'\nmark = 0.45\n", height) + file + ".pdf'\nreplot\n" +
-         fmt::format("set terminal pngcairo size 1080,{:.0f} noenhanced font 'sans,17' linewidth 1.6\nmark = 1.3\n", 200 * height) + file +
-         ".png'\nreplot\nunset output\n";
+         fmt::format("set terminal pdfcairo size 5.4in,{}in noenhanced font 'sans,12'\nmark = 0.45\n", height) +
+         file + ".pdf'\nreplot\n" +
+         fmt::format(
+             "set terminal pngcairo size 1080,{:.0f} noenhanced font 'sans,17' linewidth 1.6\nmark = 1.3\n",
+             200 * height) +
+         file + ".png'\nreplot\nunset output\n";
 }
 
 }  // namespace

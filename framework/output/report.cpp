@@ -33,33 +33,39 @@ std::string html_table(const DataTable& table) {
   for (Index row = -1; row < table.rows(); ++row) {
     html += "<tr>";
     for (const Column& column : table.columns) {
-      html += fmt::format("<{0}{1}>{2}</{0}>", row < 0 ? "th" : "td", column.texts.empty() ? " class=number" : "",
-                          escaped(row < 0 ? column.name : column.brief(row)));
+      html +=
+          fmt::format("<{0}{1}>{2}</{0}>", row < 0 ? "th" : "td", column.texts.empty() ? " class=number" : "",
+                      escaped(row < 0 ? column.name : column.brief(row)));
     }
     html += "</tr>\n";
   }
   return html + "</table></div>\n";
 }
 
-std::string section(const std::string& heading, const std::string& body) { return body.empty() ? "" : "<h2>" + heading + "</h2>\n" + body; }
+std::string section(const std::string& heading, const std::string& body) {
+  return body.empty() ? "" : "<h2>" + heading + "</h2>\n" + body;
+}
 
 /// As an image, an SVG's ids cannot collide with another's.
 std::string html_figure(const Figure& figure, const std::string& svg) {
   namespace base64 = boost::beast::detail::base64;
   std::string encoded(base64::encoded_size(svg.size()), '\0');
   base64::encode(encoded.data(), svg.data(), svg.size());
-  return fmt::format("<figure><img alt=\"{0}\" src=\"data:image/svg+xml;base64,{1}\"><figcaption>{0}</figcaption></figure>\n",
-                     escaped(figure.caption), encoded);
+  return fmt::format(
+      "<figure><img alt=\"{0}\" src=\"data:image/svg+xml;base64,{1}\"><figcaption>{0}</figcaption></figure>\n",
+      escaped(figure.caption), encoded);
 }
 
 }  // namespace
 
-std::string report_page(const std::string& title, const Results& results, const std::vector<std::string>& pictures,
-                        const std::string& spec) {
+std::string report_page(const std::string& title, const Results& results,
+                        const std::vector<std::string>& pictures, const std::string& spec) {
   const auto findings = [&](Finding::Rank rank) {
     std::string html;
     for (const Finding& finding : results.findings) {
-      if (finding.rank == rank) html += "<p>" + escaped(finding.text) + "</p>\n" + (finding.table.rows() > 0 ? html_table(finding.table) : "");
+      if (finding.rank == rank)
+        html += "<p>" + escaped(finding.text) + "</p>\n" +
+                (finding.table.rows() > 0 ? html_table(finding.table) : "");
     }
     return html;
   };
@@ -69,12 +75,16 @@ std::string report_page(const std::string& title, const Results& results, const 
   }
   std::string notes;
   for (const std::string& note : results.notes) notes += "<li>" + escaped(note) + "</li>\n";
-  return fmt::format("<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport content=\"width=device-width\">\n"
-                     "<title>{0}</title><style>{1}</style>\n<h1>{0}</h1>\n", escaped(title), style) +
+  return fmt::format(
+             "<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport "
+             "content=\"width=device-width\">\n"
+             "<title>{0}</title><style>{1}</style>\n<h1>{0}</h1>\n",
+             escaped(title), style) +
          findings(Finding::Rank::answer) + section("Notes", notes.empty() ? "" : "<ul>" + notes + "</ul>\n") +
          section("Figures", figures.empty() ? "" : "<div class=figures>" + figures + "</div>\n") +
          section("In detail", findings(Finding::Rank::detail)) +
-         section("What was run", findings(Finding::Rank::setting) + "<pre>" + escaped(spec) + "</pre>\n") + "</html>\n";
+         section("What was run", findings(Finding::Rank::setting) + "<pre>" + escaped(spec) + "</pre>\n") +
+         "</html>\n";
 }
 
 }  // namespace ermine

@@ -27,7 +27,9 @@ struct Results {
   std::vector<std::string> headlines;  ///< the results that a study shows first, such as loo.test_error
   std::string failure;                 ///< why part of the results is missing; the exit code is then 1
 
-  void say(Finding::Rank rank, std::string text, DataTable shown = {}) { findings.push_back({rank, std::move(text), std::move(shown)}); }
+  void say(Finding::Rank rank, std::string text, DataTable shown = {}) {
+    findings.push_back({rank, std::move(text), std::move(shown)});
+  }
   /// The comparison of this quantity, added if it is new.
   Comparison& comparison(const std::string& quantity);
 

@@ -34,7 +34,8 @@ std::vector<std::string> tied_to(const std::string& x, const Tally& tally, const
 
 }  // namespace
 
-FigureRequest::FigureRequest(const Value& given, const std::optional<std::vector<std::string>>& swept, Index number)
+FigureRequest::FigureRequest(const Value& given, const std::optional<std::vector<std::string>>& swept,
+                             Index number)
     : where_(given.origin.where) {
   Params params(given, "the figure");
   params.read_all([&] {
@@ -44,20 +45,24 @@ FigureRequest::FigureRequest(const Value& given, const std::optional<std::vector
     x_ = params.text("x", required, "a swept setting, or for scatter a column");
     y_ = params.texts("y", "results, a second swept setting, or for scatter a column");
     if (kind_ == "heat_map") value_ = params.text("value", required, "the result that gives the colour");
-    if (kind_ == "scatter") table_ = params.text("table", swept ? "results" : "samples", "the table with those columns");
-    if (kind_ == "curves") bars_are_sd_ = params.choice("bars", "se", {"se", "sd"}, "what error bars span") == "sd";
+    if (kind_ == "scatter")
+      table_ = params.text("table", swept ? "results" : "samples", "the table with those columns");
+    if (kind_ == "curves")
+      bars_are_sd_ = params.choice("bars", "se", {"se", "sd"}, "what error bars span") == "sd";
     y_label_ = params.text("y_label", "", "of the y axis");
     log_x_ = params.flag("log_x", false, "a logarithmic x axis");
     log_y_ = params.flag("log_y", false, "a logarithmic y axis");
   });
   if (y_.empty()) params.refuse("", "the figure needs 'y'", "Add it");
-  if (file_.empty() || file_[0] == '-' || lower_case(file_).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") != std::string::npos) {
+  if (file_.empty() || file_[0] == '-' ||
+      lower_case(file_).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") != std::string::npos) {
     params.refuse("file", in_quotes(file_) + " is no plain file name", "Use letters, digits, _ and -");
   }
   if (kind_ == "scatter") return;
   const std::vector<std::string> paths = swept.value_or(std::vector<std::string>());
   for (const std::string& axis : {x_, kind_ == "heat_map" ? y_[0] : x_}) {
-    if (std::find(paths.begin(), paths.end(), axis) == paths.end()) params.refuse("x", in_quotes(axis) + " is not swept", suggest(axis, paths));
+    if (std::find(paths.begin(), paths.end(), axis) == paths.end())
+      params.refuse("x", in_quotes(axis) + " is not swept", suggest(axis, paths));
   }
 }
 
@@ -67,7 +72,9 @@ const std::vector<double>& FigureRequest::numbers(const DataTable& table, const 
   for (const Column& other : table.columns) {
     if (other.texts.empty()) known.push_back(other.name);
   }
-  throw InputError(where_, fmt::format("the figure is not drawn, as {}.csv has no column of numbers {}", table.name, in_quotes(column)),
+  throw InputError(where_,
+                   fmt::format("the figure is not drawn, as {}.csv has no column of numbers {}", table.name,
+                               in_quotes(column)),
                    suggest(column, known));
 }
 
@@ -77,10 +84,14 @@ Figure FigureRequest::curves(const Tally& tally, const DataTable& means) const {
   std::vector<std::pair<std::string, std::vector<Index>>> groups;
   for (const Index setting : ascending_order(x)) {
     const std::string name = tally.describe(setting, tied);
-    auto group = std::find_if(groups.begin(), groups.end(), [&](const auto& known) { return known.first == name; });
-    (group != groups.end() ? *group : groups.emplace_back(name, std::vector<Index>())).second.push_back(setting);
+    auto group =
+        std::find_if(groups.begin(), groups.end(), [&](const auto& known) { return known.first == name; });
+    (group != groups.end() ? *group : groups.emplace_back(name, std::vector<Index>()))
+        .second.push_back(setting);
   }
-  const auto is_theory = [](const std::string& name) { return name.starts_with("theory.") && !name.starts_with("theory.simulated"); };
+  const auto is_theory = [](const std::string& name) {
+    return name.starts_with("theory.") && !name.starts_with("theory.simulated");
+  };
   // A pair of theory and simulation shares a colour and one entry in the legend.
   const bool pair = y_.size() == 2 && is_theory(y_[0]) != is_theory(y_[1]);
   Figure figure{"", "", last_part(x_), last_part(y_[0])};
@@ -89,7 +100,8 @@ Figure FigureRequest::curves(const Tally& tally, const DataTable& means) const {
       const std::vector<double>& y = numbers(means, name);
       std::string label = y_.size() > 1 && (!pair || group.empty()) ? name : "";
       if (!pair || is_theory(name)) label += (label.empty() || group.empty() ? "" : ", ") + group;
-      Series& series = figure.series.emplace_back(Series{is_theory(name) ? Series::Style::line : Series::Style::points, label, colour});
+      Series& series = figure.series.emplace_back(
+          Series{is_theory(name) ? Series::Style::line : Series::Style::points, label, colour});
       for (const Index setting : settings) {
         const Tally::Mean mean = tally.mean(setting, name);
         const double bar = is_theory(name) ? undefined : (bars_are_sd_ ? mean.sd : mean.standard_error);
@@ -99,11 +111,21 @@ Figure FigureRequest::curves(const Tally& tally, const DataTable& means) const {
         series.high.push_back(y[setting] + bar);
       }
       colour += pair ? 0 : 1;
+      // Settings that differ only in the theory share their simulation.
+      const auto twin = std::find_if(figure.series.begin(), figure.series.end() - 1,
+                                     [&](const Series& other) { return other.y == series.y; });
+      if (pair && !is_theory(name) && twin != figure.series.end() - 1) {
+        twin->label = "simulation";
+        twin->colour = 6;
+        figure.series.pop_back();
+      }
     }
     colour += pair ? 1 : 0;
   }
   figure.caption = join(y_) + " against " + x_ + (pair ? ": lines are theory and points are simulation" : "") +
-                   (tally.replicates > 1 ? (bars_are_sd_ ? "; bars span one standard deviation." : "; bars span one standard error.") : ".");
+                   (tally.replicates > 1 ? (bars_are_sd_ ? "; bars span one standard deviation."
+                                                         : "; bars span one standard error.")
+                                         : ".");
   return figure;
 }
 
@@ -113,10 +135,15 @@ Figure FigureRequest::heat_map(const DataTable& means) const {
   std::map<std::pair<double, double>, double> grid;
   for (Index row = 0; row < means.rows(); ++row) {
     if (!grid.emplace(std::pair(y[row], x[row]), numbers(means, value_)[row]).second) {
-      throw InputError(where_, "the heat map is not drawn, as several settings share a place in it", "Sweep only its two axes");
+      throw InputError(where_, "the heat map is not drawn, as several settings share a place in it",
+                       "Sweep only its two axes");
     }
   }
-  Figure figure{"", fmt::format("{} over {} and {}.", value_, x_, y_[0]), last_part(x_), last_part(y_[0]), {{Series::Style::heat}}};
+  Figure figure{"",
+                fmt::format("{} over {} and {}.", value_, x_, y_[0]),
+                last_part(x_),
+                last_part(y_[0]),
+                {{Series::Style::heat}}};
   figure.value_label = value_;
   for (const auto& [place, value] : grid) {
     figure.series[0].x.push_back(place.second);
@@ -129,7 +156,8 @@ Figure FigureRequest::heat_map(const DataTable& means) const {
 Figure FigureRequest::scatter(const DataTable& table) const {
   Figure figure{"", join(y_) + " against " + x_ + ".", x_, y_[0]};
   for (int colour = 0; const std::string& name : y_) {
-    figure.series.push_back({Series::Style::cloud, y_.size() > 1 ? name : "", colour++, numbers(table, x_), numbers(table, name)});
+    figure.series.push_back(
+        {Series::Style::cloud, y_.size() > 1 ? name : "", colour++, numbers(table, x_), numbers(table, name)});
   }
   return figure;
 }
@@ -151,11 +179,14 @@ void FigureRequest::add(Results& results, const std::function<Figure()>& make) c
 
 void FigureRequest::draw(const Tally& tally, Results& results) const {
   if (kind_ == "scatter") return draw(results);
-  add(results, [&] { return kind_ == "curves" ? curves(tally, results.table("means")) : heat_map(results.table("means")); });
+  add(results, [&] {
+    return kind_ == "curves" ? curves(tally, results.table("means")) : heat_map(results.table("means"));
+  });
 }
 
 void FigureRequest::draw(Results& results) const {
-  const auto table = std::find_if(results.tables.begin(), results.tables.end(), [&](const DataTable& t) { return t.name == table_; });
+  const auto table = std::find_if(results.tables.begin(), results.tables.end(),
+                                  [&](const DataTable& t) { return t.name == table_; });
   add(results, [&] { return scatter(table != results.tables.end() ? *table : DataTable{table_}); });
 }
 
@@ -169,7 +200,8 @@ void add_study_figures(const Tally& tally, Results& results, bool with_curves) {
 
   const DataTable& means = results.table("means");
   const std::vector<std::string> paths = tally.sweep.paths();
-  const auto x = std::find_if(paths.begin(), paths.end(), [&](const std::string& path) { return means.find(path)->texts.empty(); });
+  const auto x = std::find_if(paths.begin(), paths.end(),
+                              [&](const std::string& path) { return means.find(path)->texts.empty(); });
   if (!with_curves || x == paths.end() || tally.sweep.size() < 2) return;
   std::map<std::string, std::vector<std::string>> by_quantity;
   for (const std::string& name : results.headlines) by_quantity[last_part(name)].push_back(name);

@@ -36,7 +36,8 @@ class FigureRequest {
   bool log_y_ = false;
 };
 
-/// What a study draws unasked: each quantity's pooled histogram, and its main results along the first swept number.
+/// What a study draws unasked: each quantity's pooled histogram, and its main results along the first swept
+/// number.
 void add_study_figures(const Tally& tally, Results& results, bool with_curves);
 
 }  // namespace ermine

@@ -12,7 +12,9 @@ class Plan {
   Plan(const Spec& spec, const PluginSource& plugins);
 
   /// The keys of a spec that it reads.
-  static std::vector<std::string> keys() { return {"seed", "design", "loss", "penalty", "metric", "intercept", "standardize", "steps"}; }
+  static std::vector<std::string> keys() {
+    return {"seed", "design", "loss", "penalty", "metric", "intercept", "standardize", "steps"};
+  }
 
   [[nodiscard]] const Settings& settings() const { return *settings_; }
   /// The spec with every default filled in, and the steps that others need.

@@ -11,7 +11,9 @@
 namespace ermine {
 namespace {
 
-Value value_at(const Spec& spec, const std::string& key) { return spec.find(key) != nullptr ? *spec.find(key) : Value(); }
+Value value_at(const Spec& spec, const std::string& key) {
+  return spec.find(key) != nullptr ? *spec.find(key) : Value();
+}
 
 /// Removes from a map whatever the other does not share.
 void keep_common(Value& map, const Value& other) {
@@ -36,16 +38,20 @@ Study::Study(Spec spec, const PluginSource& plugins, const std::string& name)
   title_ = params.text("title", name, "of the report");
   replicates_ = params.integer("replicates", 1, {1, most_cells}, "draws of the data for each setting");
   if (cell_count() > most_cells) {
-    params.refuse("replicates", fmt::format("there are {} cells, and the limit is {}", cell_count(), most_cells), "Split the study");
+    params.refuse("replicates",
+                  fmt::format("there are {} cells, and the limit is {}", cell_count(), most_cells),
+                  "Split the study");
   }
-  if (!is_single()) keep_cells_ = params.flag("keep_cells", cell_count() <= 100, "write each cell's own tables");
+  if (!is_single())
+    keep_cells_ = params.flag("keep_cells", cell_count() <= 100, "write each cell's own tables");
   read_figures(params);
   for (const std::string& key : own_keys) spec_.set(key, {});
   resolve(params.resolved());
 }
 
 void Study::read_figures(Params& params) {
-  const Value given = params.raw("figures", "a list of figures, or none", "what to draw beyond each step's own");
+  const Value given =
+      params.raw("figures", "a list of figures, or none", "what to draw beyond each step's own");
   if (given.is_scalar()) {
     draw_ = given.show() == "true";
     if (!draw_ && given.show() != "none" && given.show() != "false") {
@@ -53,7 +59,8 @@ void Study::read_figures(Params& params) {
     }
   } else if (!given.is_null()) {
     for (const Value& item : given.is_list() ? given.items : std::vector{given}) {
-      figures_.emplace_back(item, is_single() ? std::nullopt : std::optional(sweep_.paths()), std::ssize(figures_) + 1);
+      figures_.emplace_back(item, is_single() ? std::nullopt : std::optional(sweep_.paths()),
+                            std::ssize(figures_) + 1);
     }
   }
 }
@@ -98,7 +105,8 @@ Results Study::run_cells(const OutputFolder& folder) const {
       progress.advance(1);
     });
   }
-  if (std::all_of(cells.begin(), cells.end(), [](const Cell& cell) { return cell.bad_input; })) throw InputError("", cells[0].status, "");
+  if (std::all_of(cells.begin(), cells.end(), [](const Cell& cell) { return cell.bad_input; }))
+    throw InputError("", cells[0].status, "");
   const Tally tally{sweep_, replicates_, cells};
   Results results;
   tally.report(results);

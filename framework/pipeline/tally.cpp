@@ -32,7 +32,8 @@ void set_swept(DataTable& table, const Sweep& sweep, Index copies) {
   const std::vector<std::string> paths = sweep.paths();
   for (std::size_t k = 0; k < paths.size(); ++k) {
     std::vector<Value> values;
-    for (Index setting = 0; setting < sweep.size(); ++setting) values.insert(values.end(), copies, sweep.values(setting)[k]);
+    for (Index setting = 0; setting < sweep.size(); ++setting)
+      values.insert(values.end(), copies, sweep.values(setting)[k]);
     set_values(table, paths[k], values);
   }
 }
@@ -53,7 +54,8 @@ void fill_results(const Tally& tally, DataTable& table) {
   for (const std::string& name : tally.result_names()) {
     if (table.find(name) != nullptr) continue;  // a step's option that is also swept
     std::vector<Value> values;
-    for (const Cell& cell : tally.cells) values.push_back(cell.values.find(name) != nullptr ? *cell.values.find(name) : Value());
+    for (const Cell& cell : tally.cells)
+      values.push_back(cell.values.find(name) != nullptr ? *cell.values.find(name) : Value());
     set_values(table, name, values);
   }
 }
@@ -90,10 +92,13 @@ void add_pooled(const Tally& tally, DataTable& means, std::vector<std::string>& 
     for (const Comparison& one : tally.pooled(setting)) {
       if (!one.has_both()) continue;
       const Distances apart = distances(one.law, one.sorted);
-      for (const auto& [kind, distance] : {std::pair{"kolmogorov", apart.kolmogorov}, {"wasserstein", apart.wasserstein}}) {
+      for (const auto& [kind, distance] :
+           {std::pair{"kolmogorov", apart.kolmogorov}, {"wasserstein", apart.wasserstein}}) {
         const std::string name = fmt::format("pooled.{}_{}", one.quantity, kind);
-        auto column = std::find_if(columns.begin(), columns.end(), [&](const Column& c) { return c.name == name; });
-        if (column == columns.end()) column = columns.insert(column, {name, std::vector<double>(tally.sweep.size(), undefined)});
+        auto column =
+            std::find_if(columns.begin(), columns.end(), [&](const Column& c) { return c.name == name; });
+        if (column == columns.end())
+          column = columns.insert(column, {name, std::vector<double>(tally.sweep.size(), undefined)});
         column->numbers[setting] = distance;
       }
     }
@@ -103,7 +108,8 @@ void add_pooled(const Tally& tally, DataTable& means, std::vector<std::string>& 
 }
 
 /// One setting reads better down the page, and many across it.
-DataTable headline_table(const Tally& tally, const DataTable& means, const std::vector<std::string>& headlines) {
+DataTable headline_table(const Tally& tally, const DataTable& means,
+                         const std::vector<std::string>& headlines) {
   if (tally.sweep.size() > 1) {
     std::vector<Index> rows(std::min(tally.sweep.size(), most_settings_shown));
     std::iota(rows.begin(), rows.end(), 0);
@@ -116,7 +122,8 @@ DataTable headline_table(const Tally& tally, const DataTable& means, const std::
     if (means.find(name) == nullptr) continue;
     table.columns[0].texts.push_back(name);
     table.columns[1].numbers.push_back(means.find(name)->numbers[0]);
-    table.columns[2].numbers.push_back(means.find(name + "_se") != nullptr ? means.find(name + "_se")->numbers[0] : undefined);
+    table.columns[2].numbers.push_back(
+        means.find(name + "_se") != nullptr ? means.find(name + "_se")->numbers[0] : undefined);
   }
   return table;
 }
@@ -129,7 +136,8 @@ std::string Tally::describe(Index setting, const std::vector<std::string>& excep
   std::vector<std::string> parts;
   for (std::size_t k = 0; k < paths.size(); ++k) {
     if (std::find(except.begin(), except.end(), paths[k]) != except.end()) continue;
-    const std::string value = values[k].kind == Value::Kind::number ? fmt::format("{:.4g}", values[k].number) : in_words(values[k]);
+    const std::string value =
+        values[k].kind == Value::Kind::number ? fmt::format("{:.4g}", values[k].number) : in_words(values[k]);
     parts.push_back(parse_number(value) ? paths[k].substr(paths[k].rfind('.') + 1) + " " + value : value);
   }
   return join(parts);
@@ -165,7 +173,8 @@ std::vector<Comparison> Tally::pooled(Index setting) const {
   for (Comparison& pool : all) {
     for (const Cell& cell : own.subspan(1)) {
       for (const Comparison& more : cell.comparisons) {
-        if (more.quantity == pool.quantity) pool.sorted.insert(pool.sorted.end(), more.sorted.begin(), more.sorted.end());
+        if (more.quantity == pool.quantity)
+          pool.sorted.insert(pool.sorted.end(), more.sorted.begin(), more.sorted.end());
       }
     }
     std::sort(pool.sorted.begin(), pool.sorted.end());
@@ -195,13 +204,16 @@ void Tally::report(Results& results) const {
   results.summary.set("replicates", replicates);
   results.summary.set("failed_cells", failed);
   if (failed > 0) {
-    results.failure = fmt::format("{} of {} failed, and their settings have no means. The first is {}", failed, count_of(std::ssize(cells), "cell"), results.failure);
+    results.failure = fmt::format("{} of {} failed, and their settings have no means. The first is {}", failed,
+                                  count_of(std::ssize(cells), "cell"), results.failure);
     results.say(Finding::Rank::answer, results.failure);
   }
-  results.say(Finding::Rank::answer,
-              fmt::format("{}{}{}:", count_of(sweep.size(), "setting"), replicates > 1 ? fmt::format(", averaged over {} replicates", replicates) : "",
-                          sweep.size() > most_settings_shown ? "; means.csv has all, and these are the first" : ""),
-              headline_table(*this, results.table("means"), shown));
+  results.say(
+      Finding::Rank::answer,
+      fmt::format("{}{}{}:", count_of(sweep.size(), "setting"),
+                  replicates > 1 ? fmt::format(", averaged over {} replicates", replicates) : "",
+                  sweep.size() > most_settings_shown ? "; means.csv has all, and these are the first" : ""),
+      headline_table(*this, results.table("means"), shown));
 }
 
 }  // namespace ermine

@@ -11,7 +11,9 @@ struct Tally {
   Index replicates;
   const std::vector<Cell>& cells;
 
-  [[nodiscard]] std::span<const Cell> of(Index setting) const { return std::span(cells).subspan(setting * replicates, replicates); }
+  [[nodiscard]] std::span<const Cell> of(Index setting) const {
+    return std::span(cells).subspan(setting * replicates, replicates);
+  }
   /// "design.alpha 2, loss huber", without the paths in `except`.
   [[nodiscard]] std::string describe(Index setting, const std::vector<std::string>& except = {}) const;
   /// Every result that some cell has, in order of appearance.

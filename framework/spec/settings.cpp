@@ -55,6 +55,4 @@ Settings::Settings(Params& spec, const PluginSource& plugins)
   check_pairing(*this, spec);
 }
 
-
-
 }  // namespace ermine

@@ -25,6 +25,4 @@ struct Settings {
   }
 };
 
-
-
 }  // namespace ermine

@@ -77,7 +77,8 @@ std::string in_words(const Value& plugin) {
 
 std::vector<std::string> Spec::keys_of(const std::string& path, const Origin& origin) const {
   std::vector<std::string> keys = split_path(path, origin);
-  if (std::find(step_names_.begin(), step_names_.end(), keys[0]) != step_names_.end()) keys.insert(keys.begin(), "steps");
+  if (std::find(step_names_.begin(), step_names_.end(), keys[0]) != step_names_.end())
+    keys.insert(keys.begin(), "steps");
   return keys;
 }
 

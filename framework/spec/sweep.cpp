@@ -24,7 +24,8 @@ std::vector<Value> range_values(const Value& given) {
     const double value = logarithmic ? from * std::pow(to / from, share) : from * (1 - share) + to * share;
     // Twelve digits make 0.3 of 0.30000000000000004, so that a value typed later meets the same cell.
     const bool is_zero = !logarithmic && std::abs(value) < 1e-14 * std::abs(to - from);
-    values.emplace_back(whole ? std::round(value) : (is_zero ? 0 : parse_number(fmt::format("{:.12g}", value)).value_or(value)));
+    values.emplace_back(whole ? std::round(value)
+                              : (is_zero ? 0 : parse_number(fmt::format("{:.12g}", value)).value_or(value)));
     values.back().origin = given.origin;
   }
   return values;
@@ -53,20 +54,24 @@ Sweep::Sweep(Value given) : given_(std::move(given)) {
   double size = 1;
   for (auto axis = given_.items.rbegin(); axis != given_.items.rend(); ++axis) {
     const bool paired = axis->key == "paired";
-    if (paired && !axis->is_map()) throw InputError(axis->origin.where, "'paired' must be a map", "Give each setting a list");
+    if (paired && !axis->is_map())
+      throw InputError(axis->origin.where, "'paired' must be a map", "Give each setting a list");
     const std::vector<Value> members = paired ? axis->items : std::vector{*axis};
     for (auto member = members.rbegin(); member != members.rend(); ++member) {
-      if (std::any_of(swept_.begin(), swept_.end(), [&](const Swept& other) { return other.path == member->key; })) {
+      if (std::any_of(swept_.begin(), swept_.end(),
+                      [&](const Swept& other) { return other.path == member->key; })) {
         throw InputError(member->origin.where, in_quotes(member->key) + " is swept twice", "Keep one");
       }
       swept_.insert(swept_.begin(), {member->key, axis_values(*member), paired, static_cast<Index>(size)});
       if (member != members.rbegin() && swept_[0].values.size() != swept_[1].values.size()) {
-        throw InputError(member->origin.where, "the paired lists differ in length", "Give each the same number of values");
+        throw InputError(member->origin.where, "the paired lists differ in length",
+                         "Give each the same number of values");
       }
     }
     if (!members.empty()) size *= static_cast<double>(swept_[0].values.size());
     if (size > most_cells) {
-      throw InputError(given_.origin.where, fmt::format("the sweep has more settings than the limit of {}", most_cells), "Split it");
+      throw InputError(given_.origin.where,
+                       fmt::format("the sweep has more settings than the limit of {}", most_cells), "Split it");
     }
   }
   size_ = static_cast<Index>(size);
@@ -88,7 +93,8 @@ Spec Sweep::apply(Spec spec, Index setting) const {
   // A whole plugin goes in before its parameters.
   std::vector<const Swept*> order;
   for (const Swept& one : swept_) order.push_back(&one);
-  std::stable_sort(order.begin(), order.end(), [](const Swept* a, const Swept* b) { return a->path.size() < b->path.size(); });
+  std::stable_sort(order.begin(), order.end(),
+                   [](const Swept* a, const Swept* b) { return a->path.size() < b->path.size(); });
   for (const Swept* one : order) spec.set(one->path, one->values[one->place(setting)]);
   return spec;
 }

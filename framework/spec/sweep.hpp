@@ -6,8 +6,8 @@ namespace ermine {
 
 inline constexpr Index most_cells = 100000;
 
-/// The key `sweep`: a grid whose axes are single settings, or the settings under `paired`, which change together.
-/// The last axis changes fastest.
+/// The key `sweep`: a grid whose axes are single settings, or the settings under `paired`, which change
+/// together. The last axis changes fastest.
 class Sweep {
  public:
   /// Null for no sweep, which has one setting.

@@ -9,8 +9,10 @@ namespace {
 /// Called with a weight, a position (xi, g2) and a force sigma f.
 using RowVisitor = std::function<void(double, Plane, double)>;
 
-void visit_labels(const Limit& limit, double weight, double sigma, double omega, double g2, int order, const RowVisitor& visit) {
-  const std::vector<Atom> atoms = limit.setting.population.law->atoms(sigma * limit.setting.population.signal * g2, order);
+void visit_labels(const Limit& limit, double weight, double sigma, double omega, double g2, int order,
+                  const RowVisitor& visit) {
+  const std::vector<Atom> atoms =
+      limit.setting.population.law->atoms(sigma * limit.setting.population.signal * g2, order);
   std::vector<double> labels(atoms.size());
   std::transform(atoms.begin(), atoms.end(), labels.begin(), [](const Atom& atom) { return atom.value; });
   std::vector<double> r(atoms.size());
@@ -29,7 +31,8 @@ std::vector<Atom> scale_given(const Limit& limit, const Margins& margins, int or
   std::vector<Atom> sigmas = limit.setting.population.scale.rule(order);
   double highest = -infinity;
   for (Atom& sigma : sigmas) {
-    sigma.weight = std::log(sigma.weight) - distance / (2 * square(sigma.value)) - (margins.tau ? 2 : 1) * std::log(sigma.value);
+    sigma.weight = std::log(sigma.weight) - distance / (2 * square(sigma.value)) -
+                   (margins.tau ? 2 : 1) * std::log(sigma.value);
     highest = std::max(highest, sigma.weight);
   }
   double total = 0;
@@ -44,7 +47,8 @@ void visit_rows(const Limit& limit, const Margins& margins, int order, const Row
   const double length = std::hypot(limit.point.m, limit.point.s);
   for (const Atom& sigma : scale_given(limit, margins, std::min(order, 12))) {
     if (margins.tau) {
-      visit_labels(limit, sigma.weight, sigma.value, margins.omega, *margins.tau / sigma.value, 2 * order, visit);
+      visit_labels(limit, sigma.weight, sigma.value, margins.omega, *margins.tau / sigma.value, 2 * order,
+                   visit);
       continue;
     }
     const double centre = limit.point.m * margins.omega / sigma.value / square(length);
@@ -66,7 +70,8 @@ void visit_rows(const Limit& limit, const Margins& margins, int order, const Row
 }
 
 ConditionalLaws laws_at_order(const Limit& limit, const Margins& margins, int order) {
-  // Where the label or sigma is continuous, the rule's points stand for a spread of forces, not for point masses.
+  // Where the label or sigma is continuous, the rule's points stand for a spread of forces, not for point
+  // masses.
   const Population& population = limit.setting.population;
   const double blur = population.law->labels() == Labels::real || !population.scale.parts.empty() ? 1e-6 : 0;
   GaussianMixture influence(limit.map.offset);

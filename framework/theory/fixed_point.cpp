@@ -12,8 +12,8 @@ struct Precision {
   double last_step;  ///< Newton ends once its step is this small
 };
 constexpr Precision rough{7, 1e-5, 1e-2};
-constexpr Precision coarse_precision{10, 1e-9, 1e-9};
-constexpr Precision fine_precision{16, 1e-12, 1e-11};
+constexpr Precision coarse_precision{12, 1e-10, 1e-9};
+constexpr Precision fine_precision{18, 1e-12, 1e-11};
 
 /// The equations' residuals at a point, and their derivatives in (m / s, log s, log V).
 struct Linearised {
@@ -27,15 +27,19 @@ struct Linearised {
 Linearised linearise(const Measure& measure, double alpha, double lambda) {
   const auto [m, s, v] = measure.point();
   const auto [products, vhat, damped, crossed] = measure.moments(v);
-  const double pull = measure.mean([](const Slice& slice, const Node& node) { return slice.sigma * node.f * position(slice, node.eta)[1]; });
-  const double power = measure.mean([](const Slice& slice, const Node& node) { return square(slice.sigma * node.f); });
+  const double pull = measure.mean(
+      [](const Slice& slice, const Node& node) { return slice.sigma * node.f * position(slice, node.eta)[1]; });
+  const double power =
+      measure.mean([](const Slice& slice, const Node& node) { return square(slice.sigma * node.f); });
   const auto changes = [&, s = s, v = v, &products = products](Index row) {
     return Eigen::RowVector3d(products(row, 1) * s, products(row, 0) * s, products(row, 2) * v);
   };
   const double stiffness = lambda + vhat;
-  const Eigen::RowVector3d of_stiffness = (changes(0) / s - Eigen::RowVector3d(0, vhat, 0)) / stiffness;  // of its log
+  const Eigen::RowVector3d of_stiffness =
+      (changes(0) / s - Eigen::RowVector3d(0, vhat, 0)) / stiffness;  // of its log
   Linearised at;
-  at.residual << (pull - lambda * m) / (stiffness * s), std::log(power / (alpha * square(stiffness * s))) / 2, std::log(alpha * v * stiffness);
+  at.residual << (pull - lambda * m) / (stiffness * s), std::log(power / (alpha * square(stiffness * s))) / 2,
+      std::log(alpha * v * stiffness);
   at.jacobian.row(0) = (-changes(1) - Eigen::RowVector3d(lambda * s, 0, 0)) / (stiffness * s);
   at.jacobian.row(1) = -changes(2) / power - of_stiffness - Eigen::RowVector3d(0, 1, 0);
   at.jacobian.row(2) = of_stiffness + Eigen::RowVector3d(0, 0, 1);
@@ -48,7 +52,8 @@ FixedPoint moved(const FixedPoint& point, const Eigen::Vector3d& step) {
 
 /// A step's size, with m measured against the length of w.
 double size_of(const FixedPoint& point, const Eigen::Vector3d& step) {
-  return std::max({std::abs(step[0]) * point.s / std::hypot(point.m, point.s), std::abs(step[1]), std::abs(step[2])});
+  return std::max(
+      {std::abs(step[0]) * point.s / std::hypot(point.m, point.s), std::abs(step[1]), std::abs(step[2])});
 }
 
 class PointSolver {
@@ -77,8 +82,10 @@ class PointSolver {
       }
       factor = found ? std::min(10.0, factor * factor) : std::sqrt(factor);
     }
-    throw ComputeError(fmt::format("the limiting equations could not be solved below lambda = {:.3g}; there may be no "
-                                   "finite fit. Strengthen the ridge penalty, or raise alpha", lambda));
+    throw ComputeError(
+        fmt::format("the limiting equations could not be solved below lambda = {:.3g}; there may be no "
+                    "finite fit. Strengthen the ridge penalty, or raise alpha",
+                    lambda));
   }
 
  private:
@@ -94,11 +101,14 @@ class PointSolver {
 
   Linearised evaluate(const FixedPoint& point, double lambda) {
     const auto far = [](double a, double b) { return !(a < 2 * b && b < 2 * a); };
-    if (!adapted_ || far(point.s, adapted_->s) || far(std::abs(point.m) + point.s, std::abs(adapted_->m) + adapted_->s)) {
+    if (!adapted_ || far(point.s, adapted_->s) ||
+        far(std::abs(point.m) + point.s, std::abs(adapted_->m) + adapted_->s)) {
       rule_.adapt(point, 1e-3);
       adapted_ = point;
     }
-    return linearise(Measure(*setting_.loss, point, rule_.slices(point, rough.order), rough.order, rough.tolerance), setting_.alpha, lambda);
+    return linearise(
+        Measure(*setting_.loss, point, rule_.slices(point, rough.order), rough.order, rough.tolerance),
+        setting_.alpha, lambda);
   }
 
   std::optional<FixedPoint> rough_solution(FixedPoint point, double lambda) {
@@ -118,10 +128,12 @@ class PointSolver {
 };
 
 /// Newton steps on one rule, until they are tiny or only rounding is left. Leaves `point` one step further on.
-Measure refine(const TheorySetting& setting, const SliceRule& rule, FixedPoint& point, const Precision& precision) {
+Measure refine(const TheorySetting& setting, const SliceRule& rule, FixedPoint& point,
+               const Precision& precision) {
   double last_size = infinity;
   for (int iteration = 0; iteration < 12; ++iteration) {
-    Measure measure(*setting.loss, point, rule.slices(point, precision.order), precision.order, precision.tolerance);
+    Measure measure(*setting.loss, point, rule.slices(point, precision.order), precision.order,
+                    precision.tolerance);
     const Eigen::Vector3d step = linearise(measure, setting.alpha, setting.lambda).step();
     const double size = size_of(point, step);
     if (!(size < 1)) break;
@@ -129,7 +141,8 @@ Measure refine(const TheorySetting& setting, const SliceRule& rule, FixedPoint& 
     if (size < precision.last_step || (size < 1e-5 && size > last_size / 4)) return measure;
     last_size = size;
   }
-  throw ComputeError("the limiting equations could not be solved accurately here. Strengthen the ridge penalty");
+  throw ComputeError(
+      "the limiting equations could not be solved accurately here. Strengthen the ridge penalty");
 }
 
 }  // namespace
@@ -146,7 +159,7 @@ SolvedPoint solve_fixed_point(const TheorySetting& setting) {
     Measure fine = refine(setting, rule, point, fine_precision);
     return {std::move(rule), std::move(coarse), std::move(fine)};
   }
-  SliceRule finer(setting, 13);  // a continuous sigma gets other points too, so that its error shows
+  SliceRule finer(setting, 14);  // a continuous sigma gets other points too, so that its error shows
   finer.adapt(point, coarse_precision.tolerance);
   Measure fine = refine(setting, finer, point, fine_precision);
   return {std::move(rule), std::move(coarse), std::move(fine)};

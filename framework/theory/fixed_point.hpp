@@ -4,8 +4,8 @@
 
 namespace ermine {
 
-/// The fixed point, solved on two quadrature rules. Whatever is computed from `fine` has an error well below its
-/// difference from the same on `coarse`.
+/// The fixed point, solved on two quadrature rules. Whatever is computed from `fine` has an error well below
+/// its difference from the same on `coarse`.
 struct SolvedPoint {
   SliceRule rule;
   Measure coarse;

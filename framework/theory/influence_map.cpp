@@ -7,13 +7,16 @@ Plane error_gradient(const PopulationError& error, const FixedPoint& point) {
   const double step = 0.01 * std::min(point.s, 1 + point.s / 10);
   Plane gradient{};
   for (const auto& [k, weight] : {std::pair{1, 0.75}, {2, -0.15}, {3, 1.0 / 60}}) {
-    gradient[0] += weight / step * (error({point.m, point.s + k * step}) - error({point.m, point.s - k * step}));
-    gradient[1] += weight / step * (error({point.m + k * step, point.s}) - error({point.m - k * step, point.s}));
+    gradient[0] +=
+        weight / step * (error({point.m, point.s + k * step}) - error({point.m, point.s - k * step}));
+    gradient[1] +=
+        weight / step * (error({point.m + k * step, point.s}) - error({point.m - k * step, point.s}));
   }
   return gradient;
 }
 
-InfluenceMap influence_map(const Resolvent::Origin& origin, const FixedPoint& point, double lambda, Plane gradient) {
+InfluenceMap influence_map(const Resolvent::Origin& origin, const FixedPoint& point, double lambda,
+                           Plane gradient) {
   const Eigen::Vector2d slope(gradient[0], gradient[1]);
   const Eigen::Vector2d tilt = origin.first.q.transpose() * slope;
   const double whole = slope.dot(origin.second.q * slope);
@@ -41,11 +44,14 @@ LimitMoments limit_moments(const TheorySetting& setting, const Measure& measure,
   if (!setting.has_slope_moment(4)) return moments;
   moments.dfbeta_sd = std::sqrt(mean_of([&](double, double, double own) { return square(own - dfbeta); }));
   if (map.variance < 0) return moments;
-  const double sd = std::sqrt(mean_of([&](double own, double variance, double) { return square(own - mean) + variance; }));
+  const double sd =
+      std::sqrt(mean_of([&](double own, double variance, double) { return square(own - mean) + variance; }));
   moments.influence_sd = sd;
   if (!setting.has_slope_moment(6)) return moments;
-  moments.influence_skewness =
-      mean_of([&](double own, double variance, double) { return (own - mean) * (square(own - mean) + 3 * variance); }) / (sd * sd * sd);
+  moments.influence_skewness = mean_of([&](double own, double variance, double) {
+                                 return (own - mean) * (square(own - mean) + 3 * variance);
+                               }) /
+                               (sd * sd * sd);
   return moments;
 }
 

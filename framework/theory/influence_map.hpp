@@ -15,15 +15,20 @@ struct InfluenceMap {
   double offset;
   double v2;
 
-  [[nodiscard]] double mean(Plane g, double u) const { return u * (tilt[0] * g[0] + tilt[1] * g[1] + curvature * u) + offset; }
+  [[nodiscard]] double mean(Plane g, double u) const {
+    return u * (tilt[0] * g[0] + tilt[1] * g[1] + curvature * u) + offset;
+  }
   /// Per u^2, with the slice's unseen variable.
-  [[nodiscard]] double variance_in(const Slice& slice) const { return variance + square(tilt[0] * slice.across[0] + tilt[1] * slice.across[1]); }
+  [[nodiscard]] double variance_in(const Slice& slice) const {
+    return variance + square(tilt[0] * slice.across[0] + tilt[1] * slice.across[1]);
+  }
 };
 
 /// The population error's derivatives in s and m.
 Plane error_gradient(const PopulationError& error, const FixedPoint& point);
 
-InfluenceMap influence_map(const Resolvent::Origin& origin, const FixedPoint& point, double lambda, Plane gradient);
+InfluenceMap influence_map(const Resolvent::Origin& origin, const FixedPoint& point, double lambda,
+                           Plane gradient);
 
 struct LimitMoments {
   double influence_mean;

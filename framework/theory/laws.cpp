@@ -26,7 +26,8 @@ struct Cells {
 
   static Cells graded(Index count) {
     std::vector<double> places;
-    for (Index k = 0; k <= count; ++k) places.push_back(1.6 * std::sinh(4.0 * static_cast<double>(k) / static_cast<double>(count) - 2));
+    for (Index k = 0; k <= count; ++k)
+      places.push_back(1.6 * std::sinh(4.0 * static_cast<double>(k) / static_cast<double>(count) - 2));
     return Cells(places);
   }
 };
@@ -43,15 +44,18 @@ struct Mixtures {
   GaussianMixture root_dfbeta{0};
   GaussianMixture root_cook{0};
 
-  Mixtures(const Limit& limit, int level, const std::function<double(double)>& to_root_cook) : influence(limit.map.offset) {
+  Mixtures(const Limit& limit, int level, const std::function<double(double)>& to_root_cook)
+      : influence(limit.map.offset) {
     const std::vector<Slice> slices = limit.solved.rule.slices(limit.point, 8, 1 << level);
-    const auto heavy = std::count_if(slices.begin(), slices.end(), [](const Slice& slice) { return slice.weight > 1e-4; });
+    const auto heavy =
+        std::count_if(slices.begin(), slices.end(), [](const Slice& slice) { return slice.weight > 1e-4; });
     const Index count = std::max<Index>(24, 2000 / std::max<Index>(heavy, 1)) << level;
     const Cells fine = Cells::graded(count);
     const Cells crude = Cells::graded(count / 3);
     for (const Slice& slice : slices) {
       check_interrupt();
-      if (slice.weight > 1e-9) add(limit, slice, slice.weight > 1e-5 ? fine : crude, to_root_cook ? to_root_cook(slice.sigma) : 0);
+      if (slice.weight > 1e-9)
+        add(limit, slice, slice.weight > 1e-5 ? fine : crude, to_root_cook ? to_root_cook(slice.sigma) : 0);
     }
     for (GaussianMixture* mixture : {&influence, &root_dfbeta, &root_cook}) mixture->finish();
   }
@@ -64,7 +68,8 @@ struct Mixtures {
     if (!kinks.empty()) {
       std::vector<double> slopes(kinks.size());
       loss.slope(kinks, std::vector<double>(kinks.size(), slice.label), slopes);
-      for (std::size_t k = 0; k < kinks.size(); ++k) kinks[k] = (kinks[k] + step * slopes[k] - slice.centre) / slice.spread;
+      for (std::size_t k = 0; k < kinks.size(); ++k)
+        kinks[k] = (kinks[k] + step * slopes[k] - slice.centre) / slice.spread;
       kinks.insert(kinks.end(), plain.edges.begin(), plain.edges.end());
       cut.emplace(panel_edges(plain.edges.front(), plain.edges.back(), kinks));
     }
@@ -76,12 +81,15 @@ struct Mixtures {
     const std::vector<double> labels(etas.size(), slice.label);
     std::vector<double> forces(etas.size());
     std::vector<double> r(etas.size());
-    std::transform(etas.begin(), etas.end(), forces.begin(), [&](double eta) { return slice.centre + slice.spread * eta; });
+    std::transform(etas.begin(), etas.end(), forces.begin(),
+                   [&](double eta) { return slice.centre + slice.spread * eta; });
     loss.prox(forces, labels, step, r);
     loss.slope(r, labels, forces);
     for (double& force : forces) force *= -slice.sigma;
 
-    const auto influence_at = [&](std::size_t k) { return limit.map.mean(position(slice, etas[k]), forces[k]); };
+    const auto influence_at = [&](std::size_t k) {
+      return limit.map.mean(position(slice, etas[k]), forces[k]);
+    };
     const double variance = limit.map.variance_in(slice);
     for (std::size_t k = 0; k < count; ++k) {
       const double weight = slice.weight * cells.masses[k];
@@ -97,7 +105,8 @@ struct Mixtures {
       if (flat && u == 0) {
         influence.add(weight, middle, 0);
       } else {
-        influence.add(weight, middle + limit.map.curvature * spread, (u * u + spread) * variance + square(high - low) / 12);
+        influence.add(weight, middle + limit.map.curvature * spread,
+                      (u * u + spread) * variance + square(high - low) / 12);
       }
     }
   }
@@ -106,7 +115,8 @@ struct Mixtures {
 /// The largest gap between a table and a rougher distribution function, at some of the table's quantiles.
 double largest_gap(const TabulatedLaw& law, const std::function<double(double)>& rougher) {
   double gap = 0;
-  for (std::size_t k = 0; k < law.x.size(); k += 4) gap = std::max(gap, std::abs(law.at(law.x[k]) - rougher(law.x[k])));
+  for (std::size_t k = 0; k < law.x.size(); k += 4)
+    gap = std::max(gap, std::abs(law.at(law.x[k]) - rougher(law.x[k])));
   return gap;
 }
 
@@ -119,26 +129,34 @@ LimitLaws limit_laws(const Limit& limit) {
     const Measure& measure = limit.solved.fine;
     const double power = measure.mean([](const Slice&, const Node& node) { return square(node.f); });
     const double curvature = measure.mean([](const Slice&, const Node& node) { return node.c; });
-    to_root_cook = [&limit, power, curvature](double sigma) { return cook_factor(limit, sigma, power, curvature); };
-    laws.cook_mean = measure.mean([&](const Slice& slice, const Node& node) { return square(to_root_cook(slice.sigma) * slice.sigma * node.f); });
+    to_root_cook = [&limit, power, curvature](double sigma) {
+      return cook_factor(limit, sigma, power, curvature);
+    };
+    laws.cook_mean = measure.mean([&](const Slice& slice, const Node& node) {
+      return square(to_root_cook(slice.sigma) * slice.sigma * node.f);
+    });
   }
   Mixtures rougher(limit, 0, to_root_cook);
   for (int level = 1;; ++level) {
     Mixtures finer(limit, level, to_root_cook);
     const auto squared = [&](GaussianMixture Mixtures::*root) {
       TabulatedLaw law = (finer.*root).tabulate_square(line_tolerance);
-      law.accuracy += largest_gap(law, [&](double x) { return (rougher.*root).cdf(std::sqrt(x)) - (rougher.*root).cdf(-std::sqrt(x), true); });
+      law.accuracy += largest_gap(law, [&](double x) {
+        return (rougher.*root).cdf(std::sqrt(x)) - (rougher.*root).cdf(-std::sqrt(x), true);
+      });
       return law;
     };
     laws.dfbeta = squared(&Mixtures::root_dfbeta);
     if (to_root_cook) laws.cook = squared(&Mixtures::root_cook);
     if (limit.map.variance >= 0) {
       laws.influence = finer.influence.tabulate(line_tolerance);
-      laws.influence.accuracy += largest_gap(laws.influence, [&](double x) { return rougher.influence.cdf(x); });
+      laws.influence.accuracy +=
+          largest_gap(laws.influence, [&](double x) { return rougher.influence.cdf(x); });
       laws.harmful_share = 1 - finer.influence.cdf(0);
     }
     const bool costly = limit.solved.rule.slices(limit.point, 8).size() << (2 * level) > 60000;
-    if (std::max(laws.influence.accuracy, laws.dfbeta.accuracy) < wanted_accuracy || level == 4 || costly) return laws;
+    if (std::max(laws.influence.accuracy, laws.dfbeta.accuracy) < wanted_accuracy || level == 4 || costly)
+      return laws;
     rougher = std::move(finer);
   }
 }

@@ -23,8 +23,9 @@ double Limit::measure_accuracy(Equations equations) const {
   const Resolvent::Origin there = rougher.origin();
   // The differences of the error carry its rounding, divided by their step.
   const double noise = 200 * epsilon * std::abs(test_error) / std::min(point.s, 1.0);
-  const LimitMoments others = limit_moments(
-      setting, solved.coarse, influence_map(there, other, setting.lambda, {gradient[0] + noise, gradient[1] + noise}));
+  const LimitMoments others =
+      limit_moments(setting, solved.coarse,
+                    influence_map(there, other, setting.lambda, {gradient[0] + noise, gradient[1] + noise}));
 
   double worst = std::max(1e-13, setting.tail_share(setting.has_slope_moment(4) ? 4 : 2));
   const auto compare = [&](double difference, double size) {
@@ -37,7 +38,8 @@ double Limit::measure_accuracy(Equations equations) const {
     if (equations == Equations::corrected) compare(q(0, 1) - q(1, 0), q.cwiseAbs().maxCoeff());
     compare(own->v - rough->v, own->v);
   }
-  const double size = std::abs(moments.influence_mean) + (std::isnan(moments.influence_sd) ? 0 : moments.influence_sd);
+  const double size =
+      std::abs(moments.influence_mean) + (std::isnan(moments.influence_sd) ? 0 : moments.influence_sd);
   compare(moments.influence_mean - others.influence_mean, size);
   if (!std::isnan(moments.influence_sd)) compare(moments.influence_sd - others.influence_sd, size);
   compare(moments.dfbeta_mean - others.dfbeta_mean, moments.dfbeta_mean);

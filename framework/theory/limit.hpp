@@ -23,9 +23,9 @@ class Limit {
   const InfluenceMap map;
   const LimitMoments moments;
   const double test_error;
-  /// The largest relative error among Q0, Q1, Q2, V1, V2 and the moments: the change from a coarser rule, the want
-  /// of symmetry, and the effect of rounding. A matrix is measured against its largest entry, and the mean influence
-  /// against its size plus the standard deviation.
+  /// The largest relative error among Q0, Q1, Q2, V1, V2 and the moments: the change from a coarser rule, the
+  /// want of symmetry, and the effect of rounding. A matrix is measured against its largest entry, and the mean
+  /// influence against its size plus the standard deviation.
   const double accuracy;
 
  private:

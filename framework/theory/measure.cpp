@@ -5,11 +5,14 @@ namespace ermine {
 namespace {
 
 double reciprocal(double x) { return 1 / x; }
-Complex reciprocal(Complex x) { return std::conj(x) / std::norm(x); }  // without the library's slow care for infinities
+Complex reciprocal(Complex x) {
+  return std::conj(x) / std::norm(x);
+}  // without the library's slow care for infinities
 
 }  // namespace
 
-Measure::Measure(const Loss& loss, const FixedPoint& point, std::vector<Slice> slices, int order, double tolerance)
+Measure::Measure(const Loss& loss, const FixedPoint& point, std::vector<Slice> slices, int order,
+                 double tolerance)
     : point_(point), slices_(std::move(slices)) {
   nodes_.reserve(slices_.size() * order * 6);
   for (const Slice& slice : slices_) {
@@ -29,7 +32,8 @@ Measure::Moments<Scalar> Measure::moments(Scalar v) const {
     for (const Node& node : nodes_of(k)) {
       const double t = square(slice.sigma) * node.c;
       const Scalar a = node.weight * t * reciprocal(1.0 + t * v);
-      const std::array<double, 6> terms{1, node.eta, node.f, square(node.eta), node.eta * node.f, square(node.f)};
+      const std::array<double, 6> terms{
+          1, node.eta, node.f, square(node.eta), node.eta * node.f, square(node.f)};
       for (std::size_t j = 0; j < terms.size(); ++j) own[j] += a * terms[j];
       const double damping = 1 / (1 + t * point_.v);
       sums.damped += a * damping;
@@ -38,7 +42,8 @@ Measure::Moments<Scalar> Measure::moments(Scalar v) const {
     Eigen::Matrix<Scalar, 4, 4> inner;
     inner << own[0], own[1], own[2], 0, own[1], own[3], own[4], 0, own[2], own[4], own[5], 0, 0, 0, 0, own[0];
     Eigen::Matrix<double, 3, 4> map;
-    map << 0, slice.along[0], 0, slice.across[0], slice.g2, slice.along[1], 0, slice.across[1], 0, 0, slice.sigma, 0;
+    map << 0, slice.along[0], 0, slice.across[0], slice.g2, slice.along[1], 0, slice.across[1], 0, 0,
+        slice.sigma, 0;
     sums.products += map * inner * map.transpose();
     sums.mean += own[0];
   }

@@ -9,7 +9,8 @@ namespace ermine {
 
 using Complex = std::complex<double>;
 
-/// The joint law of a row at one point (m, s, V), as a quadrature rule. Every expectation of the theory is over it.
+/// The joint law of a row at one point (m, s, V), as a quadrature rule. Every expectation of the theory is over
+/// it.
 class Measure {
  public:
   Measure(const Loss& loss, const FixedPoint& point, std::vector<Slice> slices, int order, double tolerance);
@@ -51,6 +52,8 @@ class Measure {
 };
 
 /// (xi, g2) at this eta, with zeta at 0.
-inline Plane position(const Slice& slice, double eta) { return {eta * slice.along[0], slice.g2 + eta * slice.along[1]}; }
+inline Plane position(const Slice& slice, double eta) {
+  return {eta * slice.along[0], slice.g2 + eta * slice.along[1]};
+}
 
 }  // namespace ermine

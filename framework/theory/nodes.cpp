@@ -9,8 +9,14 @@ constexpr int highest_order = 32;
 
 class PanelMaker {
  public:
-  PanelMaker(const Loss& loss, const Slice& slice, double v, int order, double tolerance, std::vector<Node>& nodes)
-      : loss_(loss), slice_(slice), step_(square(slice.sigma) * v), rule_(legendre_rule(order)), tolerance_(tolerance), nodes_(nodes) {
+  PanelMaker(const Loss& loss, const Slice& slice, double v, int order, double tolerance,
+             std::vector<Node>& nodes)
+      : loss_(loss),
+        slice_(slice),
+        step_(square(slice.sigma) * v),
+        rule_(legendre_rule(order)),
+        tolerance_(tolerance),
+        nodes_(nodes) {
     labels_.fill(slice.label);
   }
 
@@ -18,7 +24,8 @@ class PanelMaker {
     constexpr std::array<double, 5> etas{-normal_reach, -3.5, 0, 3.5, normal_reach};
     std::array<double, etas.size()> omega{};
     std::array<double, etas.size()> r{};
-    std::transform(etas.begin(), etas.end(), omega.begin(), [&](double eta) { return slice_.centre + slice_.spread * eta; });
+    std::transform(etas.begin(), etas.end(), omega.begin(),
+                   [&](double eta) { return slice_.centre + slice_.spread * eta; });
     loss_.prox(omega, In(labels_).first(r.size()), step_, r);
     std::vector<double> inner = loss_.kinks(slice_.label);
     inner.insert(inner.end(), r.begin(), r.end());
@@ -39,7 +46,9 @@ class PanelMaker {
     double eta;
   };
 
-  [[nodiscard]] double eta_of(double r, double slope) const { return (r - slice_.centre + step_ * slope) / slice_.spread; }
+  [[nodiscard]] double eta_of(double r, double slope) const {
+    return (r - slice_.centre + step_ * slope) / slice_.spread;
+  }
 
   [[nodiscard]] Edge edge_at(double r) const {
     double slope = 0;
@@ -48,7 +57,8 @@ class PanelMaker {
   }
 
   void panel(const Edge& low, const Edge& high, double parent_error) {
-    const double mass = low.eta > 0 ? normal_cdf(-low.eta) - normal_cdf(-high.eta) : normal_cdf(high.eta) - normal_cdf(low.eta);
+    const double mass =
+        low.eta > 0 ? normal_cdf(-low.eta) - normal_cdf(-high.eta) : normal_cdf(high.eta) - normal_cdf(low.eta);
     if (!(mass > 0)) return;
     const std::size_t count = rule_.size();
     const double width = high.r - low.r;
@@ -65,16 +75,18 @@ class PanelMaker {
       found_rise += width * rule_[k].weight * curvatures_[k];
     }
     const double rise = high.slope - low.slope;
-    const double error = std::abs(found_mass - mass) + mass * std::abs(found_rise - rise) / (rise + 1e-3 * slope_size_ + 1e-300);
+    const double error =
+        std::abs(found_mass - mass) + mass * std::abs(found_rise - rise) / (rise + 1e-3 * slope_size_ + 1e-300);
     // Halving no longer helps once what is left is rounding, or the noise of a numerical curvature.
-    const bool stuck = error < 1e-6 && error > parent_error / 8;
+    const bool stuck = error < 1e-8 && error > parent_error / 4;
     if (error > tolerance_ && !stuck && ++halvings_ < 100) {
       const Edge middle = edge_at(low.r + width / 2);
       panel(low, middle, error);
       return panel(middle, high, error);
     }
     for (std::size_t k = 0; k < count && found_mass > 0; ++k) {
-      nodes_.push_back({slice_.weight * weights_[k] * mass / found_mass, etas_[k], -slopes_[k], curvatures_[k]});
+      nodes_.push_back(
+          {slice_.weight * weights_[k] * mass / found_mass, etas_[k], -slopes_[k], curvatures_[k]});
     }
   }
 
@@ -97,7 +109,8 @@ class PanelMaker {
 
 }  // namespace
 
-void add_nodes(const Loss& loss, const Slice& slice, double v, int order, double tolerance, std::vector<Node>& nodes) {
+void add_nodes(const Loss& loss, const Slice& slice, double v, int order, double tolerance,
+               std::vector<Node>& nodes) {
   // A light slice needs fewer digits of its own.
   const double relaxed = tolerance / std::clamp(1e3 * slice.weight, 1e-3, 1.0);
   PanelMaker(loss, slice, v, std::min(order, highest_order), relaxed, nodes).run();

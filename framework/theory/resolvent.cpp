@@ -8,12 +8,18 @@
 namespace ermine {
 
 Resolvent::Resolvent(const TheorySetting& setting, const Measure& measure, Equations equations)
-    : measure_(measure), alpha_(setting.alpha), lambda_(setting.lambda), equations_(equations),
+    : measure_(measure),
+      alpha_(setting.alpha),
+      lambda_(setting.lambda),
+      equations_(equations),
       spectrum_(measure.curvature_law(), alpha_, lambda_) {}
 
-Eigen::Matrix2d Resolvent::basis() const { return Eigen::Matrix2d{{measure_.point().s, 0}, {measure_.point().m, 1}}; }
+Eigen::Matrix2d Resolvent::basis() const {
+  return Eigen::Matrix2d{{measure_.point().s, 0}, {measure_.point().m, 1}};
+}
 
-//     [ Omega  t ]  [ (lambda - z) I + A    chi C     ]  =  [ I   chi e ],      kappa = chi e - t,      e = (1 / s, 0)'
+//     [ Omega  t ]  [ (lambda - z) I + A    chi C     ]  =  [ I   chi e ],      kappa = chi e - t,      e = (1
+//     / s, 0)'
 //                   [ b'                    1 + chi D ]
 ResolventValue Resolvent::given(Complex z, Complex v) const {
   const auto [products, mean, damped, crossed] = measure_.moments(v);
@@ -44,7 +50,9 @@ std::vector<InversePower> Resolvent::by_contour(const std::vector<int>& orders) 
   // The trapezoidal rule on a circle is off by (radius / edge)^points, and rounding grows as (edge / radius)^k.
   constexpr int half_circle = 96;
   const double radius = 0.85 * spectrum_.lowest_eigenvalue();
-  if (!(radius > 0)) throw ComputeError("the Hessian's spectrum reaches 0, so no contour passes between them. Add a ridge penalty");
+  if (!(radius > 0))
+    throw ComputeError(
+        "the Hessian's spectrum reaches 0, so no contour passes between them. Add a ridge penalty");
   std::vector<InversePower> powers(orders.size(), {Eigen::Matrix2d::Zero(), 0});
   std::optional<Complex> v;
   for (int point = half_circle - 1; point >= 0; --point) {

@@ -4,11 +4,12 @@
 
 namespace ermine {
 
-/// `published` is equation (14) of Cui's paper. `corrected` adds the terms in l''' that it drops: see docs/theory.md.
+/// `published` is equation (14) of Cui's paper. `corrected` adds the terms in l''' that it drops: see
+/// docs/theory.md.
 enum class Equations { corrected, published };
 
-/// The resolvent (H - z)^-1 at one z. Its matrices are in the orthonormal basis (xi, g2), which keeps their digits
-/// when w is nearly parallel to beta; `Resolvent::in_w_beta` turns them into the paper's.
+/// The resolvent (H - z)^-1 at one z. Its matrices are in the orthonormal basis (xi, g2), which keeps their
+/// digits when w is nearly parallel to beta; `Resolvent::in_w_beta` turns them into the paper's.
 struct ResolventValue {
   Complex v;
   Complex chi;

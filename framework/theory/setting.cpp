@@ -13,7 +13,8 @@ double TheorySetting::tail_share(double power) const {
   const std::array<double, 4> y{1e12, -1e12, 2e12, -2e12};
   std::array<double, 4> slope{};
   loss->slope(std::array<double, 4>{}, y, slope);
-  const double growth = std::log2((std::abs(slope[2]) + std::abs(slope[3])) / (std::abs(slope[0]) + std::abs(slope[1])));
+  const double growth =
+      std::log2((std::abs(slope[2]) + std::abs(slope[3])) / (std::abs(slope[0]) + std::abs(slope[1])));
   if (!(growth > 1e-3)) return 0;
   const double farthest = std::min(largest_noise, std::pow(normal_cdf(-noise_reach), -1 / noise->tail_index));
   return std::min(1.0, std::pow(farthest, power * growth - noise->tail_index));
@@ -43,25 +44,32 @@ double separation_threshold(const Population& population) {
   constexpr double far = 1e3;
   if (slope(far) <= 0 || slope(-far) >= 0) return 0;
   const double best = find_root(slope, -far, far, 30);
-  return mean([best](double u) { return (1 + square(best * u)) * normal_cdf(-best * u) - best * u * normal_density(best * u); });
+  return mean([best](double u) {
+    return (1 + square(best * u)) * normal_cdf(-best * u) - best * u * normal_density(best * u);
+  });
 }
 
 std::string TheorySetting::why_no_solution() const {
-  if (!has_slope_moment(2)) return "the noise's tails give this loss's slope an infinite variance. Use a robust loss";
+  if (!has_slope_moment(2))
+    return "the noise's tails give this loss's slope an infinite variance. Use a robust loss";
   if (lambda > 0) return "";
   const std::string remedy = ". Add a ridge penalty, or raise alpha";
   if (alpha <= 1) return "with no penalty, the fit is not unique unless alpha is above 1" + remedy;
-  if (loss->traits().decreasing && alpha <= 2) return "with no penalty, this loss has no finite fit unless alpha is above 2" + remedy;
+  if (loss->traits().decreasing && alpha <= 2)
+    return "with no penalty, this loss has no finite fit unless alpha is above 2" + remedy;
   if (loss->traits().labels == Labels::binary) {
     const double threshold = separation_threshold(population);
-    if (threshold == 0) return "noiseless sign labels are separable at any alpha, so there is no finite fit. Add a ridge penalty";
+    if (threshold == 0)
+      return "noiseless sign labels are separable at any alpha, so there is no finite fit. Add a ridge penalty";
     if (alpha * threshold <= 1) {
-      return fmt::format("the labels are separable, as d / n is not below the threshold {:.4f}{}", threshold, remedy);
+      return fmt::format("the labels are separable, as d / n is not below the threshold {:.4f}{}", threshold,
+                         remedy);
     }
   }
   const Distribution* noise = population.law->additive_noise();
   if (noise != nullptr && noise->mean_square == 0 && !loss->traits().decreasing) {
-    return "with no noise and no penalty the fit is exact, and no row has any influence. Add noise or a ridge penalty";
+    return "with no noise and no penalty the fit is exact, and no row has any influence. Add noise or a ridge "
+           "penalty";
   }
   return "";
 }

@@ -4,8 +4,8 @@
 
 namespace ermine {
 
-/// Noise is followed out to this many standard deviations of its normal variable, or to this size. A loss that is
-/// quadratic over a wide range has moments that lie very far out.
+/// Noise is followed out to this many standard deviations of its normal variable, or to this size. A loss that
+/// is quadratic over a wide range has moments that lie very far out.
 inline constexpr double noise_reach = 13;
 inline constexpr double largest_noise = 1e10;
 
@@ -16,7 +16,8 @@ struct TheorySetting {
   double alpha;
   double lambda;
 
-  /// About how much of the mean of |slope|^power lies in noise beyond the quadrature's reach: 1 if it is infinite.
+  /// About how much of the mean of |slope|^power lies in noise beyond the quadrature's reach: 1 if it is
+  /// infinite.
   [[nodiscard]] double tail_share(double power) const;
   [[nodiscard]] bool has_slope_moment(double power) const { return tail_share(power) < 0.9; }
   /// Why the limiting equations have no solution here; "" if nothing is known against one.

@@ -9,7 +9,8 @@ namespace {
 constexpr double negligible_weight = 1e-17;
 }
 
-SliceRule::SliceRule(const TheorySetting& setting, int order) : setting_(setting), sigmas_(setting.population.scale.rule(order)) {
+SliceRule::SliceRule(const TheorySetting& setting, int order)
+    : setting_(setting), sigmas_(setting.population.scale.rule(order)) {
   if (depends_on_residual([&](In z, In y, Out result) { setting.loss->slope(z, y, result); })) {
     noise_ = setting.population.law->additive_noise();
   }
@@ -19,7 +20,8 @@ SliceRule::SliceRule(const TheorySetting& setting, int order) : setting_(setting
       strands_.push_back({sigma, nullptr});
       continue;
     }
-    for (const Distribution::Part& part : noise_->parts) strands_.push_back({{sigma.value, sigma.weight * part.weight}, &part});
+    for (const Distribution::Part& part : noise_->parts)
+      strands_.push_back({{sigma.value, sigma.weight * part.weight}, &part});
   }
 }
 
@@ -30,7 +32,8 @@ Slice SliceRule::residual_slice(const FixedPoint& point, double weight, double s
   return {weight, sigma, noise, 0, sigma * distance, 0, along, {-along[1], along[0]}};
 }
 
-void SliceRule::add_slices(const Strand& strand, const FixedPoint& point, Atom g, int order, std::vector<Slice>& slices) const {
+void SliceRule::add_slices(const Strand& strand, const FixedPoint& point, Atom g, int order,
+                           std::vector<Slice>& slices) const {
   const double sigma = strand.sigma.value;
   const double weight = strand.sigma.weight * g.weight * normal_density(g.value);
   if (strand.noise != nullptr) {
@@ -40,19 +43,28 @@ void SliceRule::add_slices(const Strand& strand, const FixedPoint& point, Atom g
   if (weight < negligible_weight) return;
   for (const Atom& y : setting_.population.law->atoms(sigma * setting_.population.signal * g.value, order)) {
     if (weight * y.weight < negligible_weight) continue;
-    slices.push_back({weight * y.weight, sigma, y.value, sigma * point.m * g.value, sigma * point.s, g.value, {1, 0}, {0, 0}});
+    slices.push_back({weight * y.weight,
+                      sigma,
+                      y.value,
+                      sigma * point.m * g.value,
+                      sigma * point.s,
+                      g.value,
+                      {1, 0},
+                      {0, 0}});
   }
 }
 
 std::vector<double> SliceRule::first_edges(const Strand& strand, const FixedPoint& point) const {
   std::vector<double> edges{-3.5, 0, 3.5};
   if (strand.noise == nullptr) {
-    for (const double jump : setting_.population.law->jumps()) edges.push_back(jump / (strand.sigma.value * setting_.population.signal));
+    for (const double jump : setting_.population.law->jumps())
+      edges.push_back(jump / (strand.sigma.value * setting_.population.signal));
     // Where w is nearly parallel to beta, all that happens may happen in a narrow band around g2 = 0.
     const double band = 4 * (point.s + 1 / strand.sigma.value) / std::abs(point.m);
     if (band < 1) edges.insert(edges.end(), {-band, band});
   }
-  const double reach = strand.noise != nullptr && std::isfinite(noise_->tail_index) ? noise_reach : normal_reach;
+  const double reach =
+      strand.noise != nullptr && std::isfinite(noise_->tail_index) ? noise_reach : normal_reach;
   return panel_edges(-reach, reach, edges);
 }
 
@@ -89,14 +101,16 @@ std::vector<Slice> SliceRule::slices(const FixedPoint& point, int order, int pie
       const double width = (strand.edges[k] - strand.edges[k - 1]) / pieces;
       for (int piece = 0; piece < pieces; ++piece) {
         for (const Atom& node : legendre_rule(order)) {
-          add_slices(strand, point, {strand.edges[k - 1] + width * (piece + node.value), width * node.weight}, order, all);
+          add_slices(strand, point, {strand.edges[k - 1] + width * (piece + node.value), width * node.weight},
+                     order, all);
         }
       }
     }
   }
   if (noise_ == nullptr) return all;
   for (const Atom& sigma : sigmas_) {
-    for (const Atom& noise : noise_->points) all.push_back(residual_slice(point, sigma.weight * noise.weight, sigma.value, noise.value));
+    for (const Atom& noise : noise_->points)
+      all.push_back(residual_slice(point, sigma.weight * noise.weight, sigma.value, noise.value));
   }
   return all;
 }

@@ -10,11 +10,11 @@ namespace ermine {
 using Plane = std::array<double, 2>;
 
 /// Everything about a row but one standard normal variable, eta, on which the prox's argument depends linearly:
-/// omega = centre + spread eta, and (xi, g2) = (0, g2) + eta along + zeta across. zeta is another standard normal,
-/// which the loss never sees, so it is integrated exactly.
+/// omega = centre + spread eta, and (xi, g2) = (0, g2) + eta along + zeta across. zeta is another standard
+/// normal, which the loss never sees, so it is integrated exactly.
 ///
-/// In general eta is xi. For additive noise and a loss of the residual, the signal is taken off both omega and the
-/// label, which saves a dimension.
+/// In general eta is xi. For additive noise and a loss of the residual, the signal is taken off both omega and
+/// the label, which saves a dimension.
 struct Slice {
   double weight;
   double sigma;
@@ -34,9 +34,11 @@ struct Node {
   double c;
 };
 
-/// Adds a Gauss rule over eta. It is laid out in r, where the loss's own features lie and no prox is needed, with
-/// edges on the kinks. A panel is halved until it gives its known Gaussian mass and its known change of slope.
-void add_nodes(const Loss& loss, const Slice& slice, double v, int order, double tolerance, std::vector<Node>& nodes);
+/// Adds a Gauss rule over eta. It is laid out in r, where the loss's own features lie and no prox is needed,
+/// with edges on the kinks. A panel is halved until it gives its known Gaussian mass and its known change of
+/// slope.
+void add_nodes(const Loss& loss, const Slice& slice, double v, int order, double tolerance,
+               std::vector<Node>& nodes);
 
 /// The rule over slices: sigma, the label, and g2 or the noise.
 class SliceRule {
@@ -55,7 +57,8 @@ class SliceRule {
     const Distribution::Part* noise;
     std::vector<double> edges;
   };
-  void add_slices(const Strand& strand, const FixedPoint& point, Atom g, int order, std::vector<Slice>& slices) const;
+  void add_slices(const Strand& strand, const FixedPoint& point, Atom g, int order,
+                  std::vector<Slice>& slices) const;
   [[nodiscard]] Slice residual_slice(const FixedPoint& point, double weight, double sigma, double noise) const;
   [[nodiscard]] std::vector<double> first_edges(const Strand& strand, const FixedPoint& point) const;
 

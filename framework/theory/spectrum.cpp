@@ -48,7 +48,8 @@ std::vector<Atom> merge_close(In values, In weights, double typical) {
 
 }  // namespace
 
-Spectrum::Spectrum(std::vector<Atom> curvature_law, double alpha, double lambda) : alpha_(alpha), lambda_(lambda) {
+Spectrum::Spectrum(std::vector<Atom> curvature_law, double alpha, double lambda)
+    : alpha_(alpha), lambda_(lambda) {
   double total = 0;
   for (const Atom& atom : curvature_law) total += atom.weight;
   for (Atom& atom : curvature_law) {
@@ -115,14 +116,16 @@ double Spectrum::share_below(double x, Complex v) const {
 
 Spectrum::Tabulated Spectrum::tabulate() const {
   const Spectrum merged(merge_close(values_, weights_, mean_), alpha_, lambda_);
-  std::map<double, std::pair<Complex, double>> known;  // V and the distribution function, at points above lambda
+  std::map<double, std::pair<Complex, double>>
+      known;  // V and the distribution function, at points above lambda
   const double mass = mass_at_lambda();
   const auto cdf = [&](double x, bool strictly) {
     if (x <= lambda_) return strictly ? 0 : mass;
     auto near = known.lower_bound(x);
     if (near != known.end() && near->first == x) return near->second.second;
     std::optional<Complex> v;
-    if (near != known.end() && near->second.first.imag() > 0) v = merged.stieltjes_from({x, 1e-300}, near->second.first);
+    if (near != known.end() && near->second.first.imag() > 0)
+      v = merged.stieltjes_from({x, 1e-300}, near->second.first);
     if (!v || v->imag() < 1e-6 * std::abs(*v)) v = merged.stieltjes(x);
     return (known[x] = {*v, merged.share_below(x, *v)}).second;
   };

@@ -95,7 +95,7 @@ def logistic_batched(X: Array, y: Array, lam: float, block: int = 200) -> float:
             W -= G @ inverse + U * (curvature[:block] * gain * np.einsum("ij,ij->i", U, G))[:, None]
         raise RuntimeError("the chord steps did not converge")
 
-    return seconds(set_up, 2) + seconds(one_block) * n / block
+    return float(seconds(set_up, 2) + seconds(one_block) * n / block)
 
 
 def ridge_loo(X: Array, y: Array, lam: float) -> float:

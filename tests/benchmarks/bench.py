@@ -61,7 +61,7 @@ def logistic(folder: Path) -> None:
     compare("logistic 4000 x 2000, fit", ours["fit"], "L-BFGS", baselines.logistic_fit(X, y, 0.05), 2)
     compare("  all deletions", ours["loo"], "batched NumPy", baselines.logistic_batched(X, y, 0.05), 3.5)
     compare("  all deletions", ours["loo"], "refit loop", baselines.logistic_refit_loop(X, y, 0.05), 100)
-    print(f"  peak memory: {ours['memory']:.2f} GB (target 1)")
+    limit("  peak memory", ours["memory"], 1, "GB")
 
 
 @job
@@ -72,6 +72,22 @@ def ridge(folder: Path) -> None:
     ours = ermine(folder, "run", on_arrays(folder, X, y, loss="square", penalty={"name": "ridge", "lambda": 0.1}))
     compare("ridge 2000 x 1000, fit and deletions", ours["fit"] + ours["loo"], "RidgeCV",
             baselines.ridge_loo(X, y, 0.1), 2)
+
+
+def limit(what: str, ours: float, target: float, unit: str = "s") -> None:
+    print(f"{what}: {ours:.4g} {unit} (target {target:g}{'' if ours <= target else ', MISSED'})", flush=True)
+
+
+@job
+def theory(folder: Path) -> None:
+    point = [ROOT / "experiments/figure3.yaml", "theory.margins=null", "figures=none"]
+    limit("theory, one logistic point with Q(k) and moments",
+          ermine(folder, "run", *point, "theory.laws=false", "theory.spectrum=false")["theory"], 0.02)
+    limit("  with the laws and the spectrum", ermine(folder, "run", *point)["theory"], 0.02)
+    specs = [path for path in sorted(ROOT.glob("experiments/figure[1-4]*.yaml"))
+             if "shared" not in path.read_text() or (ROOT.parent / "shared").exists()]
+    limit(f"  figures 1 to 4 ({len(specs)} specs)", sum(ermine(folder, "run", spec, repeats=1)["command"]
+                                                        for spec in specs), 180)
 
 
 def main(names: list[str]) -> None:

@@ -14,7 +14,9 @@ namespace {
 constexpr Index rows_shown = 5;
 
 /// Single rows are the answer on a file; in a simulation their law is.
-Finding::Rank rank_of_rows(const Run& run) { return run.data->truth ? Finding::Rank::detail : Finding::Rank::answer; }
+Finding::Rank rank_of_rows(const Run& run) {
+  return run.data->truth ? Finding::Rank::detail : Finding::Rank::answer;
+}
 
 /// "helpful" or "harmful". On test rows, only where Holm's test at 5% over all rows says so; else "unclear".
 std::vector<std::string> verdicts(const Run& run) {
@@ -47,7 +49,10 @@ void report_influence(const Run& run, Value& summary, Results& results) {
   summary.set("helpful_rows", helpful);
   summary.set("harmful_rows", harmful);
   const std::string counts = fmt::format("{} as helpful and {} as harmful", count_of(helpful, "row"), harmful);
-  results.say(Finding::Rank::answer, (run.data->truth ? "The population error marks " : "Allowing for chance among all rows, the test rows mark ") + counts + ".");
+  results.say(Finding::Rank::answer,
+              (run.data->truth ? "The population error marks "
+                               : "Allowing for chance among all rows, the test rows mark ") +
+                  counts + ".");
   results.headlines.emplace_back("loo.influence_mean");
   results.comparison("influence").sorted = sorted_values(in(influence));
   for (const double sign : {1.0, -1.0}) {
@@ -57,7 +62,10 @@ void report_influence(const Run& run, Value& summary, Results& results) {
     const std::string heading = sign > 0
                                     ? "Most helpful rows (without one, the test error rises by -influence / n):"
                                     : "Most harmful rows (without one, it falls by influence / n):";
-    results.say(rank_of_rows(run), heading, run.show_rows(results, rows, {"influence", "influence_se", run.data->truth ? "" : "verdict", "dfbeta", "leverage"}));
+    results.say(
+        rank_of_rows(run), heading,
+        run.show_rows(results, rows,
+                      {"influence", "influence_se", run.data->truth ? "" : "verdict", "dfbeta", "leverage"}));
   }
   if (!run.data->truth && !run.settings.metric->traits().continuous) {
     results.note(
@@ -151,7 +159,8 @@ class LooStep : public Step {
     if (run.test_error) report_influence(run, summary, results);
     if (!run.data->truth) {
       results.say(Finding::Rank::answer, "Rows that move the coefficients most:",
-                  run.show_rows(results, greatest(measures.dfbeta, rows_shown), {"dfbeta", "cook", "leverage", "prediction", "loo_prediction"}));
+                  run.show_rows(results, greatest(measures.dfbeta, rows_shown),
+                                {"dfbeta", "cook", "leverage", "prediction", "loo_prediction"}));
     }
     results.comparison("dfbeta").sorted = sorted_values(in(measures.dfbeta));
     results.comparison("cook").sorted = sorted_values(in(measures.cook));

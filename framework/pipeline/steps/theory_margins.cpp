@@ -6,7 +6,8 @@
 
 namespace ermine {
 
-void add_law_rows(Results& results, const std::string& quantity, const TabulatedLaw& law, double margin, double true_margin) {
+void add_law_rows(Results& results, const std::string& quantity, const TabulatedLaw& law, double margin,
+                  double true_margin) {
   std::vector<Column>& columns = results.table("laws").columns;
   if (columns.empty()) columns = {{"quantity"}, {"margin"}, {"true_margin"}, {"x"}, {"density"}, {"cdf"}};
   for (Index k = 0; k < std::ssize(law.x); ++k) {
@@ -20,7 +21,8 @@ void add_law_rows(Results& results, const std::string& quantity, const Tabulated
 MarginTheory::MarginTheory(Params& options)
     : margins_(options.reals("margins", {}, any_number, "leave-one-out predictions to condition on")),
       true_margins_(options.reals("true_margins", {}, any_number, "true margins to condition on as well")) {
-  if (margins_.empty() && !true_margins_.empty()) options.refuse("true_margins", "'true_margins' needs 'margins'", "Add them");
+  if (margins_.empty() && !true_margins_.empty())
+    options.refuse("true_margins", "'true_margins' needs 'margins'", "Add them");
 }
 
 void MarginTheory::compute(const Limit& limit, bool with_laws) {
@@ -56,9 +58,18 @@ void MarginTheory::compute_maps(const Limit& limit) {
       dfbeta.value[k] = means.dfbeta;
     }
   });
-  figures_.push_back({"influence_by_margin", "The mean influence of a row, given its margin.", "margin x.w(i)", "mean influence", {curve}});
-  for (const auto& [quantity, series] : {std::pair{std::string("influence"), &influence}, {"dfbeta", &dfbeta}}) {
-    figures_.push_back({quantity + "_map", "The mean " + quantity + " of a row, given both its margins.", "margin x.w(i)", "true margin x.beta", {*series}});
+  figures_.push_back({"influence_by_margin",
+                      "The mean influence of a row, given its margin.",
+                      "margin x.w(i)",
+                      "mean influence",
+                      {curve}});
+  for (const auto& [quantity, series] :
+       {std::pair{std::string("influence"), &influence}, {"dfbeta", &dfbeta}}) {
+    figures_.push_back({quantity + "_map",
+                        "The mean " + quantity + " of a row, given both its margins.",
+                        "margin x.w(i)",
+                        "true margin x.beta",
+                        {*series}});
     figures_.back().value_label = "mean " + quantity;
   }
 }

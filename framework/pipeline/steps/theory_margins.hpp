@@ -6,8 +6,8 @@
 namespace ermine {
 
 /// Adds a law to laws.csv, with the margins that it is conditional on.
-void add_law_rows(Results& results, const std::string& quantity, const TabulatedLaw& law, double margin = undefined,
-                  double true_margin = undefined);
+void add_law_rows(Results& results, const std::string& quantity, const TabulatedLaw& law,
+                  double margin = undefined, double true_margin = undefined);
 
 /// The part of the step `theory` that conditions on a row's margins.
 class MarginTheory {

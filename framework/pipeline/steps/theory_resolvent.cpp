@@ -23,18 +23,22 @@ std::optional<Complex> parse_complex(const Value& value) {
   for (std::size_t split = 0; split < text.size(); ++split) {
     const auto real = split == 0 ? 0 : parse_number(text.substr(0, split));
     const auto imaginary = parse_number(text.substr(split));
-    if (real && imaginary && (split == 0 || text[split] == '+' || text[split] == '-')) return Complex(*real, *imaginary);
+    if (real && imaginary && (split == 0 || text[split] == '+' || text[split] == '-'))
+      return Complex(*real, *imaginary);
   }
   return std::nullopt;
 }
 
 void set_power(Value& summary, int order, const Eigen::Matrix2d& q, double v) {
-  summary.set(fmt::format("Q{}", order), std::vector<std::vector<double>>{{q(0, 0), q(0, 1)}, {q(1, 0), q(1, 1)}});
+  summary.set(fmt::format("Q{}", order),
+              std::vector<std::vector<double>>{{q(0, 0), q(0, 1)}, {q(1, 0), q(1, 1)}});
   summary.set(fmt::format("V{}", order), v);
 }
 
-void fill_resolvent(const Resolvent& resolvent, const std::vector<Complex>& z, const std::vector<ResolventValue>& values, DataTable& table) {
-  for (const char* name : {"z", "V", "chi", "Omega_11", "Omega_12", "Omega_21", "Omega_22", "kappa_1", "kappa_2"}) {
+void fill_resolvent(const Resolvent& resolvent, const std::vector<Complex>& z,
+                    const std::vector<ResolventValue>& values, DataTable& table) {
+  for (const char* name :
+       {"z", "V", "chi", "Omega_11", "Omega_12", "Omega_21", "Omega_22", "kappa_1", "kappa_2"}) {
     table.columns.push_back({name + std::string("_re")});
     table.columns.push_back({name + std::string("_im")});
   }
@@ -42,7 +46,8 @@ void fill_resolvent(const Resolvent& resolvent, const std::vector<Complex>& z, c
     const Eigen::Matrix2cd omega = resolvent.in_w_beta(values[k].omega);
     const Eigen::Vector2cd kappa = resolvent.basis().transpose() * values[k].kappa;
     auto column = table.columns.begin();
-    for (const Complex number : {z[k], values[k].v, values[k].chi, omega(0, 0), omega(0, 1), omega(1, 0), omega(1, 1), kappa[0], kappa[1]}) {
+    for (const Complex number : {z[k], values[k].v, values[k].chi, omega(0, 0), omega(0, 1), omega(1, 0),
+                                 omega(1, 1), kappa[0], kappa[1]}) {
       (column++)->numbers.push_back(number.real());
       (column++)->numbers.push_back(number.imag());
     }
@@ -55,14 +60,19 @@ HessianTheory::HessianTheory(Params& options) {
   const Value z = options.raw("z", "complex numbers", "where to give V, chi and Omega; by default at 0");
   for (const Value& item : z.is_list() ? z.items : std::vector{z.is_null() ? Value(0) : z}) {
     const auto number = parse_complex(item);
-    if (!number) throw InputError(item.origin.where, in_quotes(item.show()) + " is no complex number", "Write it as 0.5+0.1i or [0.5, 0.1]");
+    if (!number)
+      throw InputError(item.origin.where, in_quotes(item.show()) + " is no complex number",
+                       "Write it as 0.5+0.1i or [0.5, 0.1]");
     z_.push_back(*number);
   }
-  for (const double order : options.reals("orders", {}, {0, 40}, "the k for which to give Q(k) and V(k) by contour")) {
-    if (order != std::round(order)) options.refuse("orders", "an order is not a whole number", "Give orders such as [1, 2, 3]");
+  for (const double order :
+       options.reals("orders", {}, {0, 40}, "the k for which to give Q(k) and V(k) by contour")) {
+    if (order != std::round(order))
+      options.refuse("orders", "an order is not a whole number", "Give orders such as [1, 2, 3]");
     orders_.push_back(static_cast<int>(order));
   }
-  with_spectrum_ = options.flag("spectrum", true, "the Hessian's spectrum, and with 'loo' the fitted Hessian's");
+  with_spectrum_ =
+      options.flag("spectrum", true, "the Hessian's spectrum, and with 'loo' the fitted Hessian's");
 }
 
 void HessianTheory::compute(const Limit& limit, const Run& run) {
@@ -81,7 +91,8 @@ void HessianTheory::simulate(const Run& run) {
   Eigen::MatrixX2d solved = pair;
   const int highest = orders_.empty() ? 2 : std::max(2, *std::max_element(orders_.begin(), orders_.end()));
   for (int order = 0; order <= highest; ++order) {
-    const double trace = hessian.eigenvalues().array().pow(-order).sum() / static_cast<double>(run.model->problem.rows());
+    const double trace =
+        hessian.eigenvalues().array().pow(-order).sum() / static_cast<double>(run.model->problem.rows());
     set_power(simulated_, order, pair.transpose() * solved, trace);
     for (Index j = 0; j < 2; ++j) solved.col(j) = hessian.solve(solved.col(j));
   }
@@ -89,8 +100,10 @@ void HessianTheory::simulate(const Run& run) {
 
 void HessianTheory::report(const Limit& limit, Value& summary, Results& results) const {
   const Resolvent& resolvent = limit.resolvent;
-  const std::vector<InversePower> at_origin{{Eigen::Matrix2d::Identity(), 1 / limit.setting.alpha}, limit.origin.first, limit.origin.second};
-  for (int order = 0; order < 3; ++order) set_power(summary, order, resolvent.in_w_beta(at_origin[order].q), at_origin[order].v);
+  const std::vector<InversePower> at_origin{
+      {Eigen::Matrix2d::Identity(), 1 / limit.setting.alpha}, limit.origin.first, limit.origin.second};
+  for (int order = 0; order < 3; ++order)
+    set_power(summary, order, resolvent.in_w_beta(at_origin[order].q), at_origin[order].v);
   for (std::size_t k = 0; k < orders_.size(); ++k) {
     const Eigen::Matrix2d q = resolvent.in_w_beta(by_contour_[k].q);
     if (orders_[k] > 2) set_power(summary, orders_[k], q, by_contour_[k].v);
