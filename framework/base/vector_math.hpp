@@ -15,10 +15,14 @@ __attribute__((simd("notinbranch"))) double erfc(double) noexcept;
 
 namespace ermine {
 
+/// Not a constant: the compiler would fold its exponential, and take the exponential of the uncut argument.
+inline double decay_limit = 700;
+
 /// exp(-|x|), cut off at 1e-304: an underflow would send the whole vector down a scalar path.
 inline double decay(double x) {
   const double size = std::abs(x);
-  return std::exp(size > 700 ? -700 : -size);
+  const double limit = decay_limit;
+  return std::exp(-(size > limit ? limit : size));
 }
 
 /// log(1 + exp(x)) without overflow.

@@ -10,9 +10,9 @@
 namespace ermine {
 
 SyntheticDesign::SyntheticDesign(Params& params, std::shared_ptr<const LabelLaw> law, Distribution scale)
-    : where_(params.where()), population_{std::move(law), std::move(scale)}, covariance_(params) {
+    : where_(params.where()), population_{std::move(law), std::move(scale)}, covariance_(params), beta_(params) {
   read_sizes(params);
-  read_beta(params);
+  population_.signal = beta_.length(d_);
   population_.isotropic = covariance_.is_identity();
 }
 
@@ -33,18 +33,7 @@ void SyntheticDesign::read_sizes(Params& params) {
   alpha_ = alpha.value_or(static_cast<double>(n_) / static_cast<double>(d_));
 }
 
-void SyntheticDesign::read_beta(Params& params) {
-  Params& beta = params.section("beta", "sphere", {"sphere", "bernoulli"}, "the true coefficients");
-  if (beta.name() == "sphere") {
-    beta_norm_ = beta.real("norm", 1, positive, "its length");
-  } else {
-    beta_probability_ = beta.real("probability", 0.1, probability, "that an entry is 1, not 0");
-    beta_norm_ = beta.optional_real("norm", positive, "a length to scale it to");
-  }
-  redraw_beta_ = beta.flag("redraw", true, "whether each replicate has its own");
-  population_.signal = beta_norm_.value_or(
-      d_ > 0 ? std::sqrt(static_cast<double>(d_) * beta_probability_.value_or(0)) : undefined);
-}
+
 
 void SyntheticDesign::require_drawable() const {
   if (d_ == 0) throw InputError(where_, "drawing data needs the number of features", "Add 'd' to the design");
@@ -58,16 +47,7 @@ std::string SyntheticDesign::default_metric(const LossTraits& loss) const {
   return labels == Labels::real ? "mse" : loss.metric;
 }
 
-std::vector<double> SyntheticDesign::draw_beta(const DrawRequest& request) const {
-  Random random(request.seed, "beta", {d_, redraw_beta_ ? request.replicate : 0});
-  std::vector<double> beta(d_);
-  for (double& entry : beta) {
-    entry = beta_probability_ ? (random.uniform() < *beta_probability_ ? 1 : 0) : random.normal();
-  }
-  const double length = cblas_dnrm2(static_cast<int>(d_), beta.data(), 1);
-  if (beta_norm_ && length > 0) cblas_dscal(static_cast<int>(d_), *beta_norm_ / length, beta.data(), 1);
-  return beta;
-}
+
 
 Dataset SyntheticDesign::draw(const DrawRequest& request) const {
   require_drawable();
@@ -75,7 +55,7 @@ Dataset SyntheticDesign::draw(const DrawRequest& request) const {
   Dataset data;
   data.covariance = covariance_.draw(n_, d_, request, data.files);
   const RowMatrix root = data.covariance.empty() ? RowMatrix() : covariance_root(data.covariance, where_);
-  Truth truth{population_, draw_beta(request), std::vector<double>(n_), std::vector<double>(n_)};
+  Truth truth{population_, beta_.draw(d_, request), std::vector<double>(n_), std::vector<double>(n_)};
   std::vector<double> turned = truth.beta;  // L' beta, whose length is the signal's standard deviation
   if (!root.empty()) {
     cblas_dtrmv(CblasRowMajor, CblasLower, CblasTrans, CblasNonUnit, d, root.data(), d, turned.data(), 1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ermine/data/beta_choice.hpp>
 #include <ermine/data/covariance.hpp>
 
 namespace ermine {
@@ -21,18 +22,16 @@ class ERMINE_API SyntheticDesign : public Design {
 
  private:
   void read_sizes(Params& params);
-  void read_beta(Params& params);
-  [[nodiscard]] std::vector<double> draw_beta(const DrawRequest& request) const;
+  
 
   std::string where_;
   Population population_;
   CovarianceChoice covariance_;
+  BetaChoice beta_;
   Index n_ = 0;
   Index d_ = 0;
   double alpha_ = 0;
-  std::optional<double> beta_norm_;
-  std::optional<double> beta_probability_;
-  bool redraw_beta_ = true;
+  
 };
 
 }  // namespace ermine

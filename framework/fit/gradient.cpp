@@ -44,7 +44,7 @@ LossGradient loss_gradient(const Problem& problem, const Vector& w) {
   const Index rows = problem.rows();
   const Index columns = problem.columns();
   const Index tile = 4 * std::clamp<Index>(1024 / columns, 1, 64);
-  const Index shares = rows * columns < 50000 ? 1 : (rows * columns < 2000000 ? 2 : 8);
+  const Index shares = rows * columns < 150000 ? 1 : (rows * columns < 2000000 ? 2 : 8);
   Vector z(rows);
   Matrix sums = Matrix::Zero(shares, columns + 8);  // padded, so that threads share no cache line
   parallel_for(shares, [&](Index share) {
@@ -93,12 +93,8 @@ double Yardstick::optimality(const Vector& w, const Vector& loss_gradient) const
   const Index penalised = problem_.penalised();
   Vector least = loss_gradient;
   if (const auto weights = problem_.penalty->elastic()) {
-    for (Index j = 0; j < penalised; ++j) {
-      least[j] += weights->l2 * w[j];
-      least[j] +=
-          w[j] != 0 ? std::copysign(weights->l1, w[j]) : -std::clamp(least[j], -weights->l1, weights->l1);
-    }
-    return size(least);
+    least += problem_.on_penalised(weights->l2).cwiseProduct(w);
+    return size(least_subgradient(w, least, problem_.on_penalised(weights->l1)));
   }
   // For any other penalty, the proximal gradient, which is zero exactly at the minimum.
   const double step = 1 / square(problem_.features->rms().maxCoeff());
@@ -113,7 +109,10 @@ double Yardstick::floor(const Vector& w, const Vector& z) const {
   const double terms = w.cwiseProduct(problem_.features->rms()).norm();
   const double slope_error = (terms * problem_.curvatures(z).norm() + problem_.slopes(z).norm()) /
                              problem_.weights.sum() * std::sqrt(static_cast<double>(problem_.rows()));
-  return 4 * epsilon * slope_error * std::sqrt(static_cast<double>(problem_.columns()) + 4) / slope_unit_;
+  // A prox's argument is rounded too, at the size of w.
+  const Vector& rms = problem_.features->rms();
+  const double prox_error = problem_.penalty->elastic() ? 0 : 4 * square(rms.maxCoeff()) * w.cwiseQuotient(rms).norm();
+  return 4 * epsilon * (slope_error * std::sqrt(static_cast<double>(problem_.columns()) + 4) + prox_error) / slope_unit_;
 }
 
 }  // namespace ermine

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ermine/fit/orthant.hpp>
 #include <ermine/fit/problem.hpp>
 
 namespace ermine {

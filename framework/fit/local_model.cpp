@@ -1,31 +1,61 @@
 #include <ermine/base/memory.hpp>
 #include <ermine/base/parallel.hpp>
 #include <ermine/fit/local_model.hpp>
+#include <ermine/fit/prox_jacobian.hpp>
+#include <ermine/numerics/lapack.hpp>
 
 namespace ermine {
 
-std::optional<LocalModel> LocalModel::at(const Problem& problem, const Vector& z, double ridge, Matrix gram) {
-  require_memory(
-      3.5 * static_cast<double>(problem.x().size()) + 3 * square(static_cast<double>(problem.columns())), "",
-      "the factorised Hessian with its whitened rows");
+std::optional<LocalModel> LocalModel::at(const Problem& problem, const Vector& z, const MatrixIn& x, const Vector& ridge, Matrix gram) {
+  require_memory(3.5 * static_cast<double>(x.size()) + 3 * square(static_cast<double>(x.cols())), "",
+                 "the factorised Hessian with its whitened rows");
   Vector curvatures = problem.curvatures(z);
-  auto factor = Factor::of(problem.x(), curvatures, problem.on_penalised(ridge), std::move(gram));
+  auto factor = Factor::of(x, curvatures, ridge, std::move(gram));
   if (!factor) return std::nullopt;
-  Matrix whitened(problem.rows(), problem.columns());
-  Vector reach(problem.rows());
-  parallel_blocks(problem.rows(), 1024, [&](Index first, Index size) {
+  Matrix whitened(x.rows(), x.cols());
+  Vector reach(x.rows());
+  parallel_blocks(x.rows(), 1024, [&](Index first, Index size) {
     auto rows = whitened.middleRows(first, size);
-    rows = problem.x().middleRows(first, size);
+    rows = x.middleRows(first, size);
     factor->whiten(rows);
     reach.segment(first, size) = rows.rowwise().squaredNorm();
   });
-  return LocalModel{z,
-                    problem.slopes(z),
-                    std::move(curvatures),
-                    ridge,
-                    std::move(*factor),
-                    std::move(whitened),
-                    std::move(reach)};
+  return LocalModel{z, problem.slopes(z), std::move(curvatures), ridge.size() > 0 ? ridge[0] : 0, std::move(*factor), std::move(whitened), std::move(reach)};
+}
+
+std::vector<Index> support_of(const Problem& problem, const Vector& w) {
+  std::vector<Index> support;
+  for (Index j = 0; j < w.size(); ++j) {
+    if (w[j] != 0 || j >= problem.penalised()) support.push_back(j);
+  }
+  return support;
+}
+
+std::optional<LocalModel> LocalModel::active(const Problem& problem, const Vector& w, const Vector& z) {
+  const auto weights = problem.penalty->elastic();
+  if (!weights) return from_jacobian(problem, w, z);
+  const double ridge = weights->l2 * problem.weights.sum();
+  if (weights->l1 > 0) {
+    const std::vector<Index> support = support_of(problem, w);
+    return at(problem, z, problem.x()(Eigen::all, support), problem.on_penalised(ridge)(support));
+  }
+  const Problem own = problem.features->wide() ? problem.narrowed() : problem;
+  return at(own, z, own.x(), own.on_penalised(ridge));
+}
+
+std::optional<LocalModel> LocalModel::from_jacobian(const Problem& problem, const Vector& w, const Vector& z) {
+  // A step that moves w by about its own size keeps the argument as far as can be from the prox's kinks.
+  const Vector gradient = problem.x().transpose() * problem.slopes(z) / problem.weights.sum();
+  const double balanced = w.head(problem.penalised()).lpNorm<Eigen::Infinity>() / gradient.lpNorm<Eigen::Infinity>();
+  const double step = std::min(balanced > 0 ? balanced / 10 : infinity, 10 / square(problem.features->rms().maxCoeff()));
+  ProxJacobian jacobian(problem, w - step * gradient, step);
+  const auto size = static_cast<int>(jacobian.active.size());
+  Vector values(size);
+  if (size > 0 && LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', size, jacobian.matrix.data(), size, values.data()) != 0) return std::nullopt;
+  const Index rank = (values.array() > 1e-7).count();
+  const Vector ridge = problem.weights.sum() / step * (values.tail(rank).array().inverse() - 1).max(0);
+  const Matrix columns = problem.x()(Eigen::all, jacobian.active);
+  return at(problem, z, rank > 0 ? Matrix(columns * jacobian.matrix.bottomRows(rank).transpose()) : Matrix(problem.rows(), 0), ridge);
 }
 
 }  // namespace ermine

@@ -5,7 +5,9 @@
 
 #include <ermine/base/memory.hpp>
 #include <ermine/base/parallel.hpp>
+#include <ermine/base/random.hpp>
 #include <ermine/fit/scaling.hpp>
+#include <ermine/numerics/testing.hpp>
 #include <ermine/numerics/factor.hpp>
 
 namespace ermine {
@@ -62,6 +64,7 @@ Scaling::Scaling(const Eigen::Map<const Matrix>& x, const Vector& weights, Scali
     features_ = std::make_shared<Features>(transform(x), intercept_);
   }
   if (ridge == 0) leave_out_redundant(x, weights);
+  if (!ridge && penalty.elastic() && penalty.elastic()->l2 == 0) leave_out_equal(x);
   if (features_->x().cols() == 0) throw InputError("", "every feature is zero", "Give features that vary");
 }
 
@@ -82,6 +85,32 @@ void Scaling::leave_out_redundant(const Eigen::Map<const Matrix>& x, const Vecto
   refuse_if(columns - std::ssize(repeats) == x.rows());
   for (const Index j : repeats) redundant_.push_back(kept_[j]);
   std::erase_if(kept_, [&](Index j) { return std::binary_search(redundant_.begin(), redundant_.end(), j); });
+  features_ = std::make_shared<Features>(transform(x), intercept_);
+}
+
+void Scaling::leave_out_equal(const Eigen::Map<const Matrix>& x) {
+  // Columns that are equal up to sign have the same product with a random vector, and so are neighbours in its order.
+  const auto columns = features_->x().leftCols(std::ssize(kept_));
+  Vector probe(x.rows());
+  Random(0, "equal columns").fill_normal(out(probe));
+  const Vector keys = (columns.transpose() * probe).cwiseAbs();
+  const std::vector<Index> order = ascending_order(in(keys));
+  std::vector<char> dropped(kept_.size());
+  for (std::size_t k = 1, first = 0; k < order.size(); ++k) {
+    const Index a = order[first];
+    const Index b = order[k];
+    const bool same = keys[a] > 0 && keys[b] - keys[a] < 1e-9 * keys[b] &&
+                      std::min((columns.col(a) - columns.col(b)).norm(), (columns.col(a) + columns.col(b)).norm()) < 1e-13 * columns.col(a).norm();
+    if (same) {
+      dropped[std::max(a, b)] = 1;
+      equal_.insert(equal_.end(), {a, b});
+    }
+    if (!same || b < a) first = k;
+  }
+  if (equal_.empty()) return;
+  std::sort(equal_.begin(), equal_.end());
+  equal_.erase(std::unique(equal_.begin(), equal_.end()), equal_.end());
+  std::erase_if(kept_, [&](Index j) { return dropped[j] != 0; });
   features_ = std::make_shared<Features>(transform(x), intercept_);
 }
 

@@ -22,6 +22,8 @@ class Scaling {
   [[nodiscard]] const std::vector<Index>& kept() const { return kept_; }
   [[nodiscard]] const std::vector<Index>& constant() const { return constant_; }
   [[nodiscard]] const std::vector<Index>& redundant() const { return redundant_; }
+  /// Under the lasso, equal columns may share their coefficient in any way. The first of each set gets all of it.
+  [[nodiscard]] const std::vector<Index>& equal() const { return equal_; }
   /// What each of the user's columns is divided by.
   [[nodiscard]] const Vector& scale() const { return scale_; }
 
@@ -33,12 +35,15 @@ class Scaling {
  private:
   void leave_out_redundant(const Eigen::Map<const Matrix>& x, const Vector& weights);
 
+  void leave_out_equal(const Eigen::Map<const Matrix>& x);
+
   bool intercept_;
   Vector centre_;
   Vector scale_;
   std::vector<Index> kept_;
   std::vector<Index> constant_;
   std::vector<Index> redundant_;
+  std::vector<Index> equal_;
   std::shared_ptr<const Features> features_;
 };
 

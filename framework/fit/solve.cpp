@@ -1,3 +1,4 @@
+#include <ermine/fit/local_model.hpp>
 #include <ermine/fit/solve.hpp>
 
 namespace ermine {
@@ -27,6 +28,17 @@ Solution solve_ridge(const Problem& problem, double ridge, double constant, Vect
   return solution;
 }
 
+/// Without a ridge term, a minimum is the only one if the Hessian is regular on the coefficients that could move:
+/// for the lasso, those whose gradient is at the threshold.
+bool is_unique(const Problem& problem, const Vector& w) {
+  const auto weights = problem.penalty->elastic();
+  if (weights && weights->l2 > 0) return true;
+  const auto [z, gradient] = loss_gradient(problem, w);
+  if (!weights) return LocalModel::from_jacobian(problem, w, z).has_value();
+  const std::vector<Index> tied = support_of(problem, (gradient.array().abs() > (1 - 1e-9) * weights->l1).select(1, w));
+  return Factor::of(problem.x()(Eigen::all, tied), problem.curvatures(z), Vector::Zero(std::ssize(tied))).has_value();
+}
+
 }  // namespace
 
 const char* status_text(Outcome outcome) {
@@ -52,8 +64,10 @@ Solution solve(const Problem& problem, Vector start, double tolerance) {
   }
   if (!constant) return {std::move(start), Outcome::one_class};
   const std::optional<double> ridge = ridge_strength(*problem.penalty);
-  if (!ridge) throw InputError("", "only quadratic penalties can be fitted", "Use ridge or none");
-  return solve_ridge(problem, *ridge, *constant, std::move(start), tolerance);
+  if (ridge) return solve_ridge(problem, *ridge, *constant, std::move(start), tolerance);
+  Solution solution = working_set(problem, *constant, std::move(start), tolerance);
+  if (solution.outcome == Outcome::converged && !is_unique(problem, solution.w)) solution.outcome = Outcome::not_unique;
+  return solution;
 }
 
 }  // namespace ermine

@@ -28,7 +28,16 @@ inline constexpr double to_rounding = 0;
 /// Minimises until Yardstick::optimality is below `tolerance`. An empty `start` means the best constant.
 Solution solve(const Problem& problem, Vector start, double tolerance);
 
-/// L-BFGS for a ridge penalty. It gives up, as `stalled`, after `most_passes` over the matrix.
+/// For a penalty that is not quadratic. A separable one is solved on a growing set of columns, until no other wants in.
+Solution working_set(const Problem& problem, double constant, Vector w, double tolerance);
+
+/// For an elastic penalty: Newton steps on the active set, which ends exact. Always to rounding.
+Solution active_set_newton(const Problem& problem, const Yardstick& yardstick, Vector w);
+
+/// For any penalty, from its value and prox.
+Solution proximal(const Problem& problem, const Yardstick& yardstick, Vector w, double aim);
+
+/// L-BFGS for an elastic penalty. It gives up, as `stalled`, after `most_passes` over the matrix.
 Solution quasi_newton(const Problem& problem, const Yardstick& yardstick, Vector w, double aim,
                       Index most_passes);
 

@@ -56,7 +56,13 @@ bool suits_quadratic_deletions(const Problem& problem);
 /// It first polishes `fitted` with that inverse, and gives the leverages.
 Vector quadratic_deletions(const Problem& problem, Fit& fitted, const DeletionSink& sink);
 
+// Each gives nothing if the fit is not unique.
+
 /// All deletions for a ridge penalty or none, from one factorisation.
-RouteResult ridge_deletions(const DeletionJob& job, Effort effort);
+std::optional<RouteResult> ridge_deletions(const DeletionJob& job, Effort effort);
+
+/// For an elastic penalty, low-rank updates of one factorisation follow each deletion across the active set. Any
+/// other penalty gets its leverages, and leaves its rows to the safe route.
+std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effort);
 
 }  // namespace ermine

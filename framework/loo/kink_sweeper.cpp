@@ -75,7 +75,7 @@ class KinkSweeper : public Sweeper {
       step = solve_system(Matrix::Identity(columns, columns) + rows.transpose() * scaled, -gradient,
                           least_reciprocal);
     } else {  // by Woodbury's identity
-      const Matrix products = rows * rows.transpose();
+      const Matrix products = row_products(rows);
       step = solve_system(Matrix::Identity(count, count) + changes.asDiagonal() * products,
                           changes.cwiseProduct(rows * gradient), least_reciprocal);
       if (step) step = (rows.transpose() * *step - gradient).eval();

@@ -28,16 +28,10 @@ void refit_rows(const DeletionJob& job, const RouteResult& route, std::vector<st
   });
 }
 
-/// The rows that hold the intercept finite all alone: the only one of their class.
-std::vector<Index> sole_supports(const Problem& problem) {
-  std::vector<Index> rows;
-  for (const double side : {-1.0, 1.0}) {
-    const Vector pushes = side * problem.slopes(Vector::Constant(problem.rows(), side * 1e100));
-    Index strongest = 0;
-    pushes.maxCoeff(&strongest);
-    if (problem.intercept() && (pushes.array() > 0).count() == 1) rows.push_back(strongest);
-  }
-  return rows;
+
+
+Deletions without_answers(const Problem& problem) {
+  return {Vector::Constant(problem.rows(), undefined), std::vector<std::string>(problem.rows(), "the fit is not unique")};
 }
 
 Deletions run_routes(const DeletionJob& job, LooMethod method) {
@@ -50,7 +44,9 @@ Deletions run_routes(const DeletionJob& job, LooMethod method) {
     quick.set_aside.resize(problem.rows());
     std::iota(quick.set_aside.begin(), quick.set_aside.end(), 0);
   }
-  RouteResult route = ridge_deletions(quick, effort);
+  const std::optional<RouteResult> found = (ridge_strength(*problem.penalty) ? ridge_deletions : sparse_deletions)(quick, effort);
+  if (!found) return without_answers(problem);
+  const RouteResult& route = *found;
   Deletions deletions{route.leverage, std::vector<std::string>(problem.rows(), "ok"),
                       std::ssize(route.unsolved), route.approximated};
   refit_rows(job, route, deletions.status);
@@ -59,8 +55,19 @@ Deletions run_routes(const DeletionJob& job, LooMethod method) {
 
 }  // namespace
 
+std::vector<Index> sole_supports(const Problem& problem) {
+  std::vector<Index> rows;
+  for (const double side : {-1.0, 1.0}) {
+    const Vector pushes = side * problem.slopes(Vector::Constant(problem.rows(), side * 1e100));
+    Index strongest = 0;
+    pushes.maxCoeff(&strongest);
+    if (problem.intercept() && (pushes.array() > 0).count() == 1) rows.push_back(strongest);
+  }
+  return rows;
+}
+
 bool too_tall_for_exact(const Problem& problem) {
-  return !problem.loss->traits().piecewise_quadratic &&
+  return ridge_strength(*problem.penalty) && !problem.loss->traits().piecewise_quadratic &&
          problem.rows() > std::max<Index>(20000, 50 * problem.columns());
 }
 
@@ -69,6 +76,7 @@ Deletions leave_one_out(const Problem& problem, Fit& polished, LooMethod method,
     return {quadratic_deletions(problem, polished, sink), std::vector<std::string>(problem.rows(), "ok")};
   }
   polished = fit(problem, to_rounding, polished.w);
+  if (!polished.unique) return without_answers(problem);
   if (!problem.features->wide() || !ridge_strength(*problem.penalty)) {
     return run_routes({problem, polished.w, polished.z, sink}, method);
   }

@@ -21,12 +21,12 @@ std::optional<LocalModel> anchor(const DeletionJob& job, Vector& leverage) {
   const double total = problem.weights.sum();
   const bool second = lambda > 0 && problem.loss->traits().piecewise_quadratic && problem.equal_weights();
   Matrix gram = second ? weighted_gram(problem.x(), problem.curvatures(job.z)) : Matrix();
-  std::optional<LocalModel> local = LocalModel::at(problem, job.z, lambda * total, gram);
+  std::optional<LocalModel> local = LocalModel::at(problem, job.z, problem.x(), problem.on_penalised(lambda * total), gram);
   if (!local) return std::nullopt;
   leverage = local->leverage();
   if (!second) return local;
   local.reset();
-  return LocalModel::at(problem, job.z, lambda * (total - problem.weights[0]), std::move(gram));
+  return LocalModel::at(problem, job.z, problem.x(), problem.on_penalised(lambda * (total - problem.weights[0])), std::move(gram));
 }
 
 class RidgeRoute {
@@ -149,11 +149,11 @@ class RidgeRoute {
 
 }  // namespace
 
-RouteResult ridge_deletions(const DeletionJob& job, Effort effort) {
+std::optional<RouteResult> ridge_deletions(const DeletionJob& job, Effort effort) {
   RouteResult result;
   std::optional<LocalModel> local = anchor(job, result.leverage);
   if (!local)
-    throw ComputeError("the fit is not unique, so deleting a row has no defined effect. Add a ridge penalty");
+    return std::nullopt;
   RidgeRoute(job, std::move(*local), result).run(effort);
   return result;
 }

@@ -35,6 +35,7 @@ struct Dataset {
   std::vector<std::string> feature_names;  ///< empty for x1, x2, ...
   RowMatrix covariance;                    ///< of the rows, if known. With a truth, empty means the identity
   std::optional<Truth> truth;
+  std::vector<double> planted_beta;  ///< where labels were simulated on rows whose law is not known
 
   // Where not every input row is a training row, these have an entry for each input row.
   std::vector<std::string> left_out;  ///< why it is no training row, or "" if it is one

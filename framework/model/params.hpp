@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <list>
 #include <memory>
@@ -69,6 +70,11 @@ class ERMINE_API Params {
   /// With a default of "", the key is optional.
   std::string text(Name name, const std::optional<std::string>& fallback, Name help);
   std::string choice(Name name, Name fallback, const std::vector<std::string>& options, Name help);
+  /// A choice as the enumerator in the same place. The first is the default.
+  template <class Enumeration>
+  Enumeration pick(Name name, const std::vector<std::string>& options, Name help) {
+    return static_cast<Enumeration>(std::find(options.begin(), options.end(), choice(name, options[0], options, help)) - options.begin());
+  }
   /// An absolute path, from one relative to where it was typed.
   std::string path(Name name, const std::optional<std::string>& fallback, Name help);
   /// A list, or one value for a list of one.

@@ -5,6 +5,22 @@
 
 namespace ermine {
 
+void Penalty::prox_derivative(In w, double step, In direction, Out result) const {
+  const auto largest = [](In values) {
+    double size = 1e-300;
+    for (const double value : values) size = std::max(size, std::abs(value));
+    return size;
+  };
+  const double length = 1e-7 * largest(w) / largest(direction);
+  std::vector<double> moved(w.size());
+  std::vector<double> below(w.size());
+  for (const double side : {1.0, -1.0}) {
+    for (std::size_t j = 0; j < w.size(); ++j) moved[j] = w[j] + side * length * direction[j];
+    prox(moved, step, side > 0 ? result : Out(below));
+  }
+  for (std::size_t j = 0; j < w.size(); ++j) result[j] = (result[j] - below[j]) / (2 * length);
+}
+
 double ElasticPenalty::value(In w) const {
   double sum = 0;
   for (const double entry : w) sum += weights_.l1 * std::abs(entry) + weights_.l2 * entry * entry / 2;

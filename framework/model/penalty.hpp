@@ -24,6 +24,10 @@ class ERMINE_API Penalty : public Plugin {
   /// This penalty times a positive factor.
   [[nodiscard]] virtual std::unique_ptr<Penalty> scaled(double factor) const = 0;
 
+  /// The prox's Jacobian at w, times `direction`. By default, a central difference.
+  virtual void prox_derivative(In w, double step, In direction, Out result) const;
+  /// Whether it is a sum of a term for each coefficient. The solver can then work on a few at a time.
+  [[nodiscard]] virtual bool separable() const { return elastic().has_value(); }
   /// Its l1 and quadratic weights, if that is all it is. This is how the fast paths know it.
   [[nodiscard]] virtual std::optional<ElasticWeights> elastic() const { return std::nullopt; }
 };

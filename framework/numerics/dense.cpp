@@ -40,6 +40,16 @@ Matrix weighted_gram(const MatrixIn& x, const Vector& weights) {
   return std::move(sums[0]);
 }
 
+Matrix row_products(const Matrix& rows) {
+  const auto count = static_cast<int>(rows.rows());
+  const auto length = static_cast<int>(rows.cols());
+  Matrix products = Matrix::Zero(count, count);
+  if (rows.size() == 0) return products;
+  cblas_dsyrk(CblasRowMajor, CblasUpper, CblasNoTrans, count, length, 1, rows.data(), length, 1, products.data(), count);
+  symmetrise(products);
+  return products;
+}
+
 void symmetrise(Matrix& upper) {
   constexpr Index band = 16;  // rows read together, so that each cache line written is written once
   for (Index first = 0; first < upper.rows(); first += band) {

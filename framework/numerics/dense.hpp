@@ -25,6 +25,9 @@ inline std::vector<double> to_std(const Vector& vector) { return {vector.begin()
 /// The upper triangle of x' diag(weights) x; the rest is zero. Weights are not negative.
 Matrix weighted_gram(const MatrixIn& x, const Vector& weights);
 
+/// rows rows'
+Matrix row_products(const Matrix& rows);
+
 /// Copies the upper triangle into the lower.
 void symmetrise(Matrix& upper);
 

@@ -92,6 +92,10 @@ std::optional<Factor> Factor::of(const MatrixIn& x, const Vector& weights, const
   return Factor(std::move(upper));
 }
 
+std::optional<Factor> Factor::of_matrix(Matrix upper) {
+  return cholesky_in_place(upper) ? std::optional(Factor(std::move(upper))) : std::nullopt;
+}
+
 Vector Factor::solve(Vector right) const {
   const auto size = static_cast<int>(upper_.rows());
   if (size == 0) return right;

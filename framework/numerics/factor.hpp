@@ -14,6 +14,9 @@ class Factor {
   static std::optional<Factor> of(const MatrixIn& x, const Vector& weights, const Vector& ridge,
                                   Matrix gram = {});
 
+  /// By Cholesky, from M itself. Nothing if it is not positive.
+  static std::optional<Factor> of_matrix(Matrix upper);
+
   [[nodiscard]] const Matrix& upper() const { return upper_; }
 
   /// M^-1 right

@@ -41,10 +41,10 @@ std::vector<double> benjamini_hochberg(In p_values) {
   std::vector<double> adjusted(p_values.size(), undefined);
   const std::vector<Index> order = ascending_order(p_values);
   const auto tests = static_cast<double>(order.size());
-  double rank = tests;
   double lowest = 1;
-  for (auto k = order.rbegin(); k != order.rend(); ++k) {
-    adjusted[*k] = lowest = std::min(lowest, p_values[*k] * tests / rank--);
+  for (std::size_t rank = order.size(); rank > 0; --rank) {
+    const Index k = order[rank - 1];
+    adjusted[k] = lowest = std::min(lowest, p_values[k] * tests / static_cast<double>(rank));
   }
   return adjusted;
 }

@@ -35,6 +35,7 @@ void require_consistent(const Dataset& data, Labels labels) {
 
 Run::Run(const Settings& settings, Value spec, std::shared_ptr<const Dataset> data)
     : settings(settings), spec(std::move(spec)), data(std::move(data)) {
+  penalty_text = in_words(*this->spec.find("penalty"));
   if (!this->data) return;
   require_consistent(*this->data, settings.labels());
   const std::vector<std::string>& left_out = this->data->left_out;

@@ -16,6 +16,7 @@ class Run {
   Value spec;
   std::shared_ptr<const Dataset> data;
 
+  std::string penalty_text;  ///< in words, with the strength that is in use
   std::unique_ptr<Model> model;
   std::unique_ptr<TestError> test_error;  ///< null without test rows or a population
   std::optional<Fit> fitted;

@@ -92,8 +92,12 @@ void add_pooled(const Tally& tally, DataTable& means, std::vector<std::string>& 
     for (const Comparison& one : tally.pooled(setting)) {
       if (!one.has_both()) continue;
       const Distances apart = distances(one.law, one.sorted);
-      for (const auto& [kind, distance] :
-           {std::pair{"kolmogorov", apart.kolmogorov}, {"wasserstein", apart.wasserstein}}) {
+      const auto count = static_cast<double>(one.sorted.size());
+      const double mean = std::accumulate(one.sorted.begin(), one.sorted.end(), 0.0) / count;
+      double variance = 0;
+      for (const double value : one.sorted) variance += square(value - mean) / count;
+      for (const auto& [kind, distance] : {std::pair{"kolmogorov", apart.kolmogorov}, {"wasserstein", apart.wasserstein},
+                                           {"mean", mean}, {"sd", std::sqrt(variance)}}) {
         const std::string name = fmt::format("pooled.{}_{}", one.quantity, kind);
         auto column =
             std::find_if(columns.begin(), columns.end(), [&](const Column& c) { return c.name == name; });

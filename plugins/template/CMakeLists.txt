@@ -12,5 +12,6 @@ if(NOT TARGET ermine::core)
 endif()
 
 ermine_add_plugin(log_cosh log_cosh.cpp)
+ermine_add_plugin(berhu berhu.cpp)
 ermine_add_plugin(saturating saturating.cpp)
 ermine_add_plugin(pinball pinball.cpp)

@@ -43,6 +43,7 @@ def on_arrays(folder: Path, X: baselines.Array, y: baselines.Array, **settings: 
     np.save(folder / "y.npy", y)
     design = {"name": "file", "path": "x.npy", "labels": "y.npy"}
     (folder / "spec.yaml").write_text(json.dumps({"design": design, "intercept": False, "standardize": False,
+                                                  "figures": "none",
                                                   **settings}))
     return folder / "spec.yaml"
 
@@ -88,6 +89,25 @@ def theory(folder: Path) -> None:
              if "shared" not in path.read_text() or (ROOT.parent / "shared").exists()]
     limit(f"  figures 1 to 4 ({len(specs)} specs)", sum(ermine(folder, "run", spec, repeats=1)["command"]
                                                         for spec in specs), 180)
+
+
+@job
+def sparse(folder: Path) -> None:
+    rng = np.random.default_rng(0)
+    for n, d in ((200, 300), (2000, 3000)):
+        X, y = baselines.sparse_problem(n, d, rng)
+        penalty = {"name": "elastic_net", "l1": n ** -0.5, "l2": 0.1}
+        ours = ermine(folder, "run", on_arrays(folder, X, y, loss="huber", penalty=penalty), repeats=5 if n < 999 else 2)
+        compare(f"Huber, elastic net {n} x {d}, fit", ours["fit"], "FISTA", baselines.huber_fit(X, y, n ** -0.5, 0.1),
+                2.5)
+        compare("  all deletions", ours["loo"], "refit loop", baselines.huber_refit_loop(X, y, n ** -0.5, 0.1),
+                20 if n > 999 else 2)
+
+
+@job
+def tables(folder: Path) -> None:
+    limit("tables 2 and 3, 8000 fits with intervals",
+          ermine(folder, "run", ROOT / "experiments/bsz_tables.yaml", repeats=1)["command"], 60)
 
 
 def main(names: list[str]) -> None:

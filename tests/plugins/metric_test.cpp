@@ -34,7 +34,8 @@ TEST_CASE("the population error matches many fresh rows") {
         {"gaussian, link: linear, noise: contaminated", "huber", "loss"},
         {"elliptical, link: poisson, scale: {name: discrete, values: [0.5, 1]}", "poisson", "mse"},
         {"gaussian, link: poisson", "poisson", "loss"}}) {
-    INFO(std::string(settings));
+    const std::string shown = settings;
+    INFO(shown);
     const Dataset data = make<Design>(fmt::format("{{name: {}, d: 5, n: 100000}}", settings))->draw({3});
     const auto loss = make<Loss>(loss_name);
     const auto metric = make<Metric>(metric_name);

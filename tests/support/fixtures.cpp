@@ -126,4 +126,14 @@ std::vector<Index> telling_rows(const AllDeletions& found, Index count) {
   return {rows.begin(), rows.end()};
 }
 
+void check_honest(const Problem& problem, const AllDeletions& found, Index count, const Refit& refit) {
+  const std::vector<Index> rows = telling_rows(found, count);
+  const Vector errors = deletion_errors(problem, found, rows, refit);
+  for (Index k = 0; k < errors.size(); ++k) {
+    INFO("row ", rows[k], ", error ", errors[k], ", inexactness ", found.inexactness[rows[k]]);
+    CHECK(found.info.status[rows[k]] != "not converged");
+    CHECK_FALSE(errors[k] > std::max(1e-6, 10 * found.inexactness[rows[k]]));
+  }
+}
+
 }  // namespace ermine::testing

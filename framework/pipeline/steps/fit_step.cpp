@@ -10,7 +10,7 @@ namespace {
 std::string objective_in_words(const Run& run) {
   return fmt::format("the {}mean {} loss, with the penalty {} on {} coefficients and {} intercept",
                      run.data->train.weights.empty() ? "" : "weighted ", in_words(*run.spec.find("loss")),
-                     in_words(*run.spec.find("penalty")), run.settings.standardize ? "standardised" : "raw",
+                     run.penalty_text, run.settings.standardize ? "standardised" : "raw",
                      run.settings.intercept ? "an unpenalised" : "no");
 }
 
@@ -26,18 +26,19 @@ void report_coefficients(const Run& run, Results& results) {
     estimates.push_back(user(0, j));
   }
   std::vector<std::string> status(names.size(), run.fitted->unique ? "ok" : "not unique");
-  const auto mark = [&](const std::vector<Index>& columns, const char* reason, double estimate,
+  const auto mark = [&](const std::vector<Index>& columns, const char* reason, std::optional<double> estimate,
                         const char* meaning) {
     std::vector<std::string> marked;
     for (const Index j : columns) {
       status[first + j] = reason;
-      estimates[first + j] = estimate;
+      estimates[first + j] = estimate.value_or(estimates[first + j]);
       marked.push_back(run.feature_name(j));
     }
-    if (!marked.empty()) results.note(fmt::format("{} columns, {}: {}", reason, meaning, join(marked)));
+    if (!marked.empty()) results.note(meaning + join(marked));
   };
-  mark(scaling.constant(), "constant", 0, "with the coefficient 0");
-  mark(scaling.redundant(), "redundant", undefined, "left out as combinations of earlier ones");
+  mark(scaling.constant(), "constant", 0, "constant columns, with the coefficient 0: ");
+  mark(scaling.redundant(), "redundant", undefined, "redundant columns, left out as combinations of earlier ones: ");
+  mark(scaling.equal(), "not unique", std::nullopt, "the split of a coefficient among equal columns is not unique, and the first is given all of it: ");
   DataTable& table = results.table("coefficients");
   table.set("name", names);
   table.set("estimate", estimates);
@@ -63,7 +64,8 @@ class FitStep : public Step {
     summary.set("objective", fitted.objective);
     summary.set("optimality", fitted.optimality);
     summary.set("iterations", fitted.iterations);
-    summary.set("unique", fitted.unique);
+    summary.set("unique", fitted.unique && run.model->scaling.equal().empty());
+    summary.set("active", (fitted.w.head(run.model->problem.penalised()).array() != 0).count());
     summary.set("test_error", excess ? undefined : test_error_);
     if (excess) summary.set("excess_test_error", test_error_);
     std::string text =

@@ -126,9 +126,7 @@ void report_error(const Run& run, Value& summary, Results& results) {
 class LooStep : public Step {
  public:
   explicit LooStep(Params& options) {
-    const std::vector<std::string> names{"auto", "exact", "one_step", "refit"};
-    name_ = options.choice("method", "auto", names, "how each deletion is solved");
-    method_ = static_cast<LooMethod>(std::find(names.begin(), names.end(), name_) - names.begin());
+    method_ = options.pick<LooMethod>("method", names_, "how each deletion is solved");
   }
 
   void compute(Run& run) override {
@@ -141,7 +139,7 @@ class LooStep : public Step {
     const Deletions& deletions = measures.deletions;
     const double worst = measures.inexactness.maxCoeff<Eigen::PropagateNumbers>();
     const bool mixed = method_ == LooMethod::automatic && deletions.approximated > 0;
-    summary.set("method", method_ != LooMethod::automatic ? name_ : (mixed ? "one_step_and_exact" : "exact"));
+    summary.set("method", method_ != LooMethod::automatic ? names_[static_cast<int>(method_)] : (mixed ? "one_step_and_exact" : "exact"));
     summary.set("evaluated_on", run.test_error ? run.test_error->evaluated_on() : "none");
     summary.set("max_inexactness", worst);
     summary.set("one_step_rows", deletions.approximated);
@@ -172,7 +170,7 @@ class LooStep : public Step {
   }
 
  private:
-  std::string name_;
+  std::vector<std::string> names_{"auto", "exact", "one_step", "refit"};
   LooMethod method_;
 };
 

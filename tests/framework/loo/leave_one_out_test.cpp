@@ -14,16 +14,7 @@ void check_exact(const Problem& problem, Index rows) {
   CHECK(found.inexactness.maxCoeff() < 1e-6);
 }
 
-/// No row's true error exceeds both 1e-6 and ten times its inexactness.
-void check_honest(const Problem& problem, const AllDeletions& found, Index count) {
-  const std::vector<Index> rows = telling_rows(found, count);
-  const Vector errors = deletion_errors(problem, found, rows);
-  for (Index k = 0; k < errors.size(); ++k) {
-    INFO("row ", rows[k], ", error ", errors[k], ", inexactness ", found.inexactness[rows[k]]);
-    CHECK(found.info.status[rows[k]] != "not converged");
-    CHECK_FALSE(errors[k] > std::max(1e-6, 10 * found.inexactness[rows[k]]));
-  }
-}
+
 
 }  // namespace
 

@@ -1,0 +1,38 @@
+#include <ermine/base/memory.hpp>
+#include <ermine/base/random.hpp>
+#include <ermine/fit/prox_jacobian.hpp>
+
+namespace ermine {
+
+Vector apply_prox(const Problem& problem, Vector point, double step) {
+  const Vector argument = point.head(problem.penalised());
+  problem.penalty->prox(in(argument), step, out(point).first(argument.size()));
+  return point;
+}
+
+ProxJacobian::ProxJacobian(const Problem& problem, const Vector& point, double step) {
+  const Index penalised = problem.penalised();
+  const auto derivative = [&](const Vector& direction) {
+    Vector result(penalised);
+    problem.penalty->prox_derivative(in(point).first(penalised), step, in(direction), out(result));
+    return result;
+  };
+  // A coefficient that a random direction does not move is moved by none.
+  Vector direction = Vector::Ones(penalised);
+  if (!problem.penalty->separable()) Random(0, "jacobian").fill_normal(out(direction));
+  const Vector moved = derivative(direction);
+  for (Index j = 0; j < penalised; ++j) {
+    if (moved[j] != 0) active.push_back(j);
+  }
+  const Index count = std::ssize(active);
+  require_memory(5 * square(static_cast<double>(count)), "", "the penalty's Jacobian");
+  matrix.setIdentity(count + problem.columns() - penalised, count + problem.columns() - penalised);
+  if (problem.penalty->separable()) {
+    matrix.diagonal().head(count) = moved(active);
+  } else {
+    for (Index k = 0; k < count; ++k) matrix.row(k).head(count) = derivative(Vector::Unit(penalised, active[k]))(active);
+  }
+  if (problem.intercept()) active.push_back(penalised);
+}
+
+}  // namespace ermine

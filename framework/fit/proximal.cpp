@@ -1,0 +1,133 @@
+#include <ermine/base/parallel.hpp>
+#include <ermine/fit/prox_jacobian.hpp>
+#include <ermine/fit/solve.hpp>
+#include <ermine/numerics/linear_system.hpp>
+
+namespace ermine {
+namespace {
+
+/// Accelerated proximal gradient steps find which coefficients are active, and semismooth Newton steps finish.
+class ProximalSolver {
+ public:
+  ProximalSolver(const Problem& problem, const Yardstick& yardstick, Vector w)
+      : problem_(problem), yardstick_(yardstick), metric_(Vector::Ones(problem.columns())), solution_{std::move(w)} {
+    // The prox takes one step for all penalised coefficients; the intercept's is in proportion.
+    const double largest = square(problem.features->rms().head(problem.penalised()).maxCoeff());
+    metric_.tail(problem.columns() - problem.penalised()).setConstant(largest);
+    step_ = 1 / largest;
+  }
+
+  Solution run(double aim) {
+    for (Index passes = 8; solution_.iterations < 200000; passes = std::min<Index>(2 * passes, 500)) {
+      accelerate(passes);
+      for (int count = 0; count < 50; ++count) {
+        const LossGradient here = evaluate(solution_.w);
+        const double size = yardstick_.optimality(solution_.w, here.gradient);
+        if (size <= std::max(aim, yardstick_.floor(solution_.w, here.z))) {
+          solution_.outcome = Outcome::converged;
+          const std::optional<Vector> left = aim == 0 ? newton_direction(here) : std::nullopt;
+          solution_.uncertainty = left ? left->norm() : 1e4 * size;
+          return solution_;
+        }
+        if (!newton_step(here, size, passes)) break;
+      }
+    }
+    return solution_;
+  }
+
+ private:
+  LossGradient evaluate(const Vector& w) {
+    check_interrupt();
+    ++solution_.iterations;
+    return loss_gradient(problem_, w);
+  }
+
+  [[nodiscard]] Vector forward(const Vector& w, const Vector& gradient) const { return w - step_ * metric_.cwiseProduct(gradient); }
+
+  /// FISTA, with its momentum dropped whenever that points uphill. Its step follows the curvature that it meets.
+  void accelerate(Index passes) {
+    Vector ahead = solution_.w;
+    Vector gradient = evaluate(ahead).gradient;
+    double momentum = 0;
+    for (Index pass = 0; pass < passes; ++pass) {
+      const Vector next = apply_prox(problem_, forward(ahead, gradient), step_);
+      const double new_momentum = (ahead - next).cwiseQuotient(metric_).dot(next - solution_.w) > 0 ? 0 : momentum + 1;
+      const Vector new_ahead = next + new_momentum / (new_momentum + 3) * (next - solution_.w);
+      const Vector new_gradient = evaluate(new_ahead).gradient;
+      const Vector change = new_gradient - gradient;
+      // |change|^2 / (change.move) is at most the Lipschitz constant, and near it when that direction grows.
+      const double rise = change.dot(new_ahead - ahead);
+      const bool resolved = change.norm() > 1e-13 * gradient.norm() && rise > 0;
+      if (!change.allFinite() || (resolved && step_ * change.dot(metric_.cwiseProduct(change)) > 1.2 * rise &&
+                                  step_ * rise > 0.7 * (new_ahead - ahead).cwiseAbs2().cwiseQuotient(metric_).sum())) {
+        step_ *= 0.6;
+        continue;
+      }
+      step_ *= resolved ? 1.01 : 1;
+      solution_.w = next;
+      ahead = new_ahead;
+      gradient = new_gradient;
+      momentum = new_momentum;
+    }
+  }
+
+  /// Newton's method on w = prox(w - t gradient): (I - J + t J H) direction = prox(...) - w.
+  [[nodiscard]] std::optional<Vector> newton_direction(const LossGradient& here) const {
+    const Vector point = forward(solution_.w, here.gradient);
+    const ProxJacobian jacobian(problem_, point, step_);
+    const std::vector<Index>& active = jacobian.active;
+    Vector direction = apply_prox(problem_, point, step_) - solution_.w;
+    if (active.empty()) return direction;
+    const Vector residual = direction(active);
+    direction(active).setZero();
+    const Matrix columns = problem_.x()(Eigen::all, active);
+    const Vector curvatures = problem_.curvatures(here.z) / problem_.weights.sum();
+    Matrix hessian = weighted_gram(columns, curvatures);
+    symmetrise(hessian);
+    const Matrix stepped = jacobian.matrix * (step_ * metric_(active)).asDiagonal();
+    const Vector of_inactive = columns.transpose() * curvatures.cwiseProduct(problem_.x() * direction);
+    Matrix system = stepped * hessian - jacobian.matrix;
+    system.diagonal().array() += 1 + 1e-12;
+    const std::optional<Vector> solved = solve_system(std::move(system), residual - stepped * of_inactive, 0);
+    if (!solved) return std::nullopt;
+    direction(active) = *solved;
+    return direction;
+  }
+
+  /// Takes the longest part of a Newton step that, after one prox step, does better than a prox step alone.
+  bool newton_step(const LossGradient& here, double size, Index passes) {
+    const auto active = static_cast<double>((solution_.w.array() != 0).count());
+    const double cost_in_passes = square(active) * (1 + 3 * active / static_cast<double>(problem_.rows())) / (32.0 * static_cast<double>(problem_.columns()));
+    if (cost_in_passes > static_cast<double>(passes)) return false;
+    const std::optional<Vector> direction = newton_direction(here);
+    if (!direction) return false;
+    const Vector plain = apply_prox(problem_, forward(solution_.w, here.gradient), step_);
+    const double to_beat = problem_.objective(plain, problem_.x() * plain);
+    for (double length = 1; length > 1e-3; length /= 3) {
+      const Vector moved = solution_.w + length * *direction;
+      const Vector next = apply_prox(problem_, forward(moved, evaluate(moved).gradient), step_);
+      const LossGradient there = evaluate(next);
+      const double gain = to_beat - problem_.objective(next, there.z);
+      const double rounding = 1e-14 * std::abs(to_beat);
+      if (gain > rounding || (gain > -rounding && yardstick_.optimality(next, there.gradient) < size / 2)) {
+        solution_.w = next;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  const Problem& problem_;
+  const Yardstick& yardstick_;
+  Vector metric_;
+  Solution solution_;
+  double step_;
+};
+
+}  // namespace
+
+Solution proximal(const Problem& problem, const Yardstick& yardstick, Vector w, double aim) {
+  return ProximalSolver(problem, yardstick, std::move(w)).run(aim);
+}
+
+}  // namespace ermine

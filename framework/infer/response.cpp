@@ -1,0 +1,75 @@
+#include <ermine/base/memory.hpp>
+#include <ermine/base/parallel.hpp>
+#include <ermine/fit/local_model.hpp>
+#include <ermine/infer/response.hpp>
+
+namespace ermine {
+namespace {
+
+/// A loss with one row's prediction offset. Its "labels" are row numbers.
+class OffsetLoss : public Loss {
+ public:
+  OffsetLoss(const Problem& problem, Index row, double offset) : problem_(problem), row_(row), offset_(offset) {}
+
+  void value(In z, In rows, Out result) const override { forward(&Loss::value, z, rows, result); }
+  void slope(In z, In rows, Out result) const override { forward(&Loss::slope, z, rows, result); }
+  void curvature(In z, In rows, Out result) const override { forward(&Loss::curvature, z, rows, result); }
+  [[nodiscard]] LossTraits traits() const override { return {.piecewise_quadratic = problem_.loss->traits().piecewise_quadratic}; }
+
+ private:
+  void forward(void (Loss::*method)(In, In, Out) const, In z, In rows, Out result) const {
+    std::vector<double> moved(z.begin(), z.end());
+    std::vector<double> labels(z.size());
+    for (std::size_t k = 0; k < z.size(); ++k) {
+      labels[k] = problem_.y[static_cast<Index>(rows[k])];
+      if (static_cast<Index>(rows[k]) == row_) moved[k] += offset_;
+    }
+    ((*problem_.loss).*method)(moved, labels, result);
+  }
+
+  const Problem& problem_;
+  Index row_;
+  double offset_;
+};
+
+Matrix by_refits(const Problem& problem, const Fit& fitted) {
+  require_memory(square(static_cast<double>(problem.rows())), "", "the trace by finite differences");
+  const double step = 1e-6 * (1 + fitted.z.norm() / std::sqrt(static_cast<double>(problem.rows())));
+  Matrix response(problem.rows(), problem.rows());
+  parallel_for(problem.rows(), [&](Index i) {
+    const auto slopes_at = [&](double offset) {
+      Problem moved = problem;
+      moved.y = Vector::LinSpaced(problem.rows(), 0, static_cast<double>(problem.rows() - 1)).array().round();
+      moved.loss = std::make_shared<OffsetLoss>(problem, i, offset);
+      return moved.slopes(fit(moved, to_rounding, fitted.w).z);
+    };
+    response.row(i) = (slopes_at(step) - slopes_at(-step)) / (2 * step);
+  });
+  return response;
+}
+
+}  // namespace
+
+Response::Response(const Problem& problem, const Fit& fitted, TraceMethod method)
+    : psi(-problem.slopes(fitted.z)), curvatures(problem.curvatures(fitted.z)) {
+  if (method == TraceMethod::finite_differences) {
+    dense_ = by_refits(problem, fitted);
+    diagonal = dense_.diagonal();
+    df = (curvatures.array() > 1e-6).select(1 - diagonal.array() / curvatures.array(), 0).sum();
+    return;
+  }
+  const std::optional<LocalModel> local = (method == TraceMethod::jacobian ? LocalModel::from_jacobian : LocalModel::active)(problem, fitted.w, fitted.z);
+  if (!local) throw ComputeError("the fit is not unique, so it has no intervals. Add a ridge term");
+  damped_ = curvatures.asDiagonal() * local->whitened;
+  diagonal = curvatures - curvatures.cwiseProduct(local->leverage());
+  df = local->leverage().sum();
+}
+
+Vector Response::forms(const Matrix& columns) const {
+  if (dense_.size() > 0) return (dense_ * columns).cwiseProduct(columns).colwise().sum();
+  Vector sums = columns.cwiseAbs2().transpose() * curvatures;
+  if (damped_.size() > 0) sums -= (damped_.transpose() * columns).colwise().squaredNorm();
+  return sums;
+}
+
+}  // namespace ermine

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <ermine/loo/leave_one_out.hpp>
+#include <ermine/model/metric.hpp>
+
+namespace ermine {
+
+enum class TuneCriterion {
+  loo,           ///< the mean metric at the leave-one-out predictions
+  risk,          ///< the mean of |y - z + (df / trace) psi|, which heavy-tailed noise does not upset
+  squared_risk,  ///< its mean square, which estimates the test error on Gaussian rows
+};
+
+struct TuneOptions {
+  TuneCriterion criterion = TuneCriterion::loo;
+  const Metric* metric = nullptr;  ///< null for the model's own loss
+  std::optional<bool> exact;       ///< exact deletions or one step each; by default exact where that is cheap
+  std::vector<double> factors;     ///< none to choose `count` of them
+  Index count = 20;
+};
+
+struct TunePath {
+  struct Point {
+    double factor;  ///< on the problem's penalty
+    double score;   ///< undefined where the fit or some deletion has no answer
+    double df;
+    Index active;
+  };
+  std::vector<Point> points;  ///< from the strongest penalty down
+  Index best = -1;
+  Vector w;  ///< at the best
+  bool exact = false;
+};
+
+/// Fits a path of penalty strengths, each from the last one's fit. The default path starts where the coefficients
+/// are all but zero, and stops once the score has clearly turned.
+TunePath tune(const Problem& problem, const TuneOptions& options);
+
+}  // namespace ermine
