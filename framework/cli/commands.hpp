@@ -1,11 +1,27 @@
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
 namespace ermine {
 
+/// A flag that sets one key of a spec.
+struct SettingFlag {
+  enum class Shape { text, list, yaml, on };
+  std::string name;
+  std::string path;
+  Shape shape;
+  std::string help;
+  std::vector<std::string> given;
+};
+
+/// Of every command that takes a data file, and those of `audit` alone.
+std::vector<SettingFlag> file_flags();
+std::vector<SettingFlag> audit_flags();
+
 struct CommandLine {
+  std::deque<SettingFlag> flags;
   std::string subject;  ///< the spec, the data file or the plugin's name
   std::vector<std::string> overrides;
   std::vector<std::string> plugin_folders;
@@ -13,8 +29,15 @@ struct CommandLine {
   bool overwrite = false;
 };
 
+struct Results;
+class OutputFolder;
+
+/// Prints a run's findings, and gives 0 or throws its failure.
+int finish(const Results& results, const OutputFolder& folder);
+
 // Each returns the exit code, or throws.
 int run_command(const CommandLine& line);
+int audit_command(const CommandLine& line);
 int check_command(const CommandLine& line);
 int plugins_command(const CommandLine& line);
 

@@ -25,6 +25,25 @@ int fail(const char* message, int code) {
   return code;
 }
 
+void add_flags(CLI::App& command, const std::vector<ermine::SettingFlag>& flags, ermine::CommandLine& line) {
+  using Shape = ermine::SettingFlag::Shape;
+  for (const ermine::SettingFlag& known : flags) {
+    ermine::SettingFlag& flag = line.flags.emplace_back(known);
+    if (flag.shape == Shape::on) {
+      command.add_flag_callback(
+          flag.name, [&flag] { flag.given = {"true"}; }, flag.help);
+    } else if (flag.shape == Shape::list) {
+      command.add_option(flag.name, flag.given, flag.help)
+          ->delimiter(',')
+          ->allow_extra_args(false)
+          ->type_name("LIST");
+    } else {
+      command.add_option_function<std::string>(
+          flag.name, [&flag](const std::string& text) { flag.given = {text}; }, flag.help);
+    }
+  }
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("What each training row does to a penalised linear model.", "ermine");
   app.set_version_flag("--version", ermine::version());
@@ -41,9 +60,9 @@ int dispatch(int argc, char** argv) {
     sub->callback([&command, action] { command = action; });
     return sub;
   };
-  const auto takes_spec = [&](CLI::App* sub) {
-    sub->add_option("SPEC", line.subject, "A YAML spec")->required();
-    sub->add_option("OVERRIDES", line.overrides, "Changes to it, as key.path=value")
+  const auto takes_spec = [&](CLI::App* sub, const char* subject = "SPEC", const char* help = "A YAML spec") {
+    sub->add_option(subject, line.subject, help)->required();
+    sub->add_option("OVERRIDES", line.overrides, "Changes to the spec, as key.path=value")
         ->expected(0, -1)
         ->allow_extra_args();
     return sub;
@@ -56,6 +75,13 @@ int dispatch(int argc, char** argv) {
     return sub;
   };
   writes_results(takes_spec(add("run", "Run a spec", ermine::run_command)));
+  const auto takes_data = [&](CLI::App* sub, const std::vector<ermine::SettingFlag>& own_flags) {
+    writes_results(takes_spec(sub, "DATA", "CSV or TSV, .npy, .npz, IDX or LIBSVM"));
+    add_flags(*sub, ermine::file_flags(), line);
+    add_flags(*sub, own_flags, line);
+  };
+  takes_data(add("audit", "Find the rows that matter in a data file", ermine::audit_command),
+             ermine::audit_flags());
   takes_spec(add("check", "Validate a spec and show its plan, without running it", ermine::check_command));
   add("plugins", "List the plugins, or describe one", ermine::plugins_command)
       ->add_option("NAME", line.subject, "A plugin");

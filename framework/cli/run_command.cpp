@@ -19,15 +19,18 @@ Spec read_spec(const CommandLine& line) {
 
 }  // namespace
 
+int finish(const Results& results, const OutputFolder& folder) {
+  fmt::print("{}Results are in {}; start with report.html\n", to_text(results), folder.path().string());
+  if (!results.failure.empty()) throw ComputeError(results.failure);
+  return 0;
+}
+
 int run_command(const CommandLine& line) {
   const Registry plugins(line.plugin_folders);
   const std::string name = std::filesystem::path(line.subject).stem();
   const Study study(read_spec(line), plugins, name);
   OutputFolder folder(line.out.empty() ? "results/" + name : line.out, line.overwrite);
-  const Results results = study.run(folder);
-  fmt::print("{}Results are in {}; start with report.html\n", to_text(results), folder.path().string());
-  if (!results.failure.empty()) throw ComputeError(results.failure);
-  return 0;
+  return finish(study.run(folder), folder);
 }
 
 int check_command(const CommandLine& line) {

@@ -23,7 +23,8 @@ double BetaChoice::length(Index d) const {
 std::vector<double> BetaChoice::draw(Index d, const DrawRequest& request) const {
   Random random(request.seed, "beta", {d, redraw_ ? request.replicate : 0});
   std::vector<double> beta(d);
-  for (double& entry : beta) entry = probability_ ? (random.uniform() < *probability_ ? 1 : 0) : random.normal();
+  for (double& entry : beta)
+    entry = probability_ ? (random.uniform() < *probability_ ? 1 : 0) : random.normal();
   const double drawn = std::sqrt(std::inner_product(beta.begin(), beta.end(), beta.begin(), 0.0));
   for (double& entry : beta) entry *= norm_ && drawn > 0 ? *norm_ / drawn : 1;
   return beta;

@@ -54,8 +54,8 @@ bool is_dressed_number(std::string_view text) {
 }
 
 Index distinct_cells(const Table& table, Index j) {
-  std::unordered_set<std::string> seen;
-  for (Index i = 0; const double cell : table.column(j)) seen.insert(table.text(i++, cell));
+  const std::vector<std::string> texts = table.texts(j);
+  const std::unordered_set<std::string> seen(texts.begin(), texts.end());
   return std::ssize(seen) - static_cast<Index>(seen.count(""));
 }
 

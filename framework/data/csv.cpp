@@ -185,6 +185,11 @@ std::unique_ptr<Table> read_csv(ByteSource& source, const ReadOptions& options) 
   table->names = dialect.names;
   table->notes = dialect.notes;
   std::vector<char> verbatim(dialect.names.size());
+  std::transform(dialect.names.begin(), dialect.names.end(), verbatim.begin(),
+                 [](const std::string& name) { return !name.empty() && names_an_id(name); });
+  for (const std::string& name : options.features) {
+    if (const auto column = table->find(name)) verbatim[*column] = 0;
+  }
   for (const std::string& name : options.verbatim) {
     if (const auto column = table->find(name)) verbatim[*column] = 1;
   }

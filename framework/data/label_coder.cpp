@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -41,19 +42,25 @@ std::vector<std::string> distinct_labels(const Table& table, const std::vector<d
 
 }  // namespace
 
-LabelCoder::LabelCoder(const LabelledTable& train, Labels wanted, std::vector<std::string> positive)
-    : wanted_(wanted) {
+LabelCoder::LabelCoder(const LabelledTable& train, const DrawRequest& request,
+                       std::vector<std::string> positive)
+    : wanted_(request.labels) {
   const Table& table = *train.labels;
   const std::vector<double> cells = table.column(train.label_column);
   const Index texts = std::count_if(cells.begin(), cells.end(), is_text);
   const Index missing = std::count_if(cells.begin(), cells.end(), is_missing);
   const bool mostly_text = 2 * texts > table.rows - missing;
-  if (positive.empty() && wanted != Labels::binary && !mostly_text) return;
+  std::set<double> numbers;
+  for (auto cell = cells.begin(); cell != cells.end() && numbers.size() < 3; ++cell) {
+    if (!std::isnan(*cell)) numbers.insert(*cell);
+  }
+  const bool two_values = request.two_values_are_classes && numbers.size() < 3 && texts == 0;
+  if (positive.empty() && wanted_ != Labels::binary && !mostly_text && !two_values) return;
 
   const std::vector<std::string> values = distinct_labels(table, cells);
   const std::string where =
       fmt::format("{}, column {}", table.path, in_quotes(table.names[train.label_column]));
-  if (wanted == Labels::count) {
+  if (wanted_ == Labels::count) {
     throw InputError(where, "the loss needs counts, and these labels are classes",
                      "Use a loss for two classes");
   }

@@ -10,7 +10,7 @@ class ERMINE_API LabelCoder {
  public:
   /// Learns from the training table. `positive` lists the values of the class +1; by default it is the later of
   /// two.
-  LabelCoder(const LabelledTable& train, Labels wanted, std::vector<std::string> positive);
+  LabelCoder(const LabelledTable& train, const DrawRequest& request, std::vector<std::string> positive);
 
   /// A label for each row; `undefined` where it is missing.
   [[nodiscard]] std::vector<double> encode(const LabelledTable& table) const;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <ermine/base/text.hpp>
 #include <ermine/data/row_choice.hpp>
 
 namespace ermine {
@@ -19,31 +20,45 @@ std::vector<Index> stratified_sample(std::vector<Index> rows, In labels, Index c
   return drawn;
 }
 
-RowChoice::RowChoice(Params& design) : where_(design.where("rows")) {
-  const Value given = design.raw("rows", "a count, {from, to} or a list",
-                                 "rows to use: so many drawn at random (stratified), a range, or row numbers");
-  const Range from_one{1, infinity};
-  const auto whole_number = [&](const Value& value) {
-    Value map;
-    map.set("rows", value);
-    return Params(map, "the design").integer("rows", required, from_one, "");
-  };
-  if (given.is_scalar()) {
-    count_ = whole_number(given);
-    return;
-  }
-  if (given.is_null()) return;
-  for (const Value& item : given.is_list() ? given.items : std::vector{given}) {
-    if (!item.is_map()) {
-      ranges_.emplace_back(whole_number(item), whole_number(item));
-      continue;
+RowRanges::RowRanges(const Value& given) : where_(given.origin.where) {
+  for (Value item : given.is_list() ? given.items : std::vector{given}) {
+    if (item.is_scalar()) {
+      const std::string text = item.show();
+      const std::size_t dash = text.find('-');
+      Value end = Value::empty(Value::Kind::word);
+      end.origin = item.origin;
+      end.text = text.substr(0, dash);
+      item.set("from", end);
+      end.text = text.substr(dash + 1);  // all of it, if there is no dash
+      item.set("to", end);
     }
     Params range(item, "'rows'");
     range.read_all([&] {
-      const Index first = range.integer("from", 1, from_one, "the first row");
+      const Index first = range.integer("from", 1, {1, infinity}, "the first row");
       ranges_.emplace_back(
           first, range.integer("to", required, {static_cast<double>(first), infinity}, "the last row"));
     });
+  }
+}
+
+std::vector<char> RowRanges::marks(Index rows) const {
+  std::vector<char> marked(rows);
+  for (const auto& [first, last] : ranges_) {
+    if (last > rows)
+      throw InputError(where_, fmt::format("row {} is named, and there are {}", last, rows),
+                       "Rows count from 1, without the header");
+    std::fill(marked.begin() + first - 1, marked.begin() + last, 1);
+  }
+  return marked;
+}
+
+RowChoice::RowChoice(Params& design) : where_(design.where("rows")) {
+  const Value given = design.raw("rows", "a count, or row numbers and ranges",
+                                 "rows to use: so many drawn at random (stratified), or those named");
+  if (given.is_scalar() && parse_number(given.show())) {
+    count_ = design.integer("rows", required, {1, infinity}, "");
+  } else if (!given.is_null()) {
+    ranges_.emplace(given);
   }
 }
 
@@ -56,15 +71,8 @@ std::vector<Index> RowChoice::apply(std::vector<Index> usable, In labels, Random
     }
     return stratified_sample(std::move(usable), labels, *count_, random);
   }
-  if (ranges_.empty()) return usable;
-  std::vector<char> chosen(labels.size());
-  for (const auto& [first, last] : ranges_) {
-    if (last > std::ssize(labels)) {
-      throw InputError(where_, fmt::format("'rows' names row {}, and the file has {}", last, labels.size()),
-                       "Rows count from 1, without the header");
-    }
-    std::fill(chosen.begin() + first - 1, chosen.begin() + last, 1);
-  }
+  if (!ranges_) return usable;
+  const std::vector<char> chosen = ranges_->marks(std::ssize(labels));
   std::erase_if(usable, [&](Index i) { return chosen[i] == 0; });
   return usable;
 }

@@ -10,7 +10,19 @@ namespace ermine {
 ERMINE_API std::vector<Index> stratified_sample(std::vector<Index> rows, In labels, Index count,
                                                 Random& random);
 
-/// The key `rows`: a number of rows to draw at random, {from, to}, or a list of row numbers.
+/// Row numbers from 1: a number, "3-7" or {from, to}, or a list of those.
+class ERMINE_API RowRanges {
+ public:
+  explicit RowRanges(const Value& given);
+  /// 1 for each of so many rows that is named.
+  [[nodiscard]] std::vector<char> marks(Index rows) const;
+
+ private:
+  std::string where_;
+  std::vector<std::pair<Index, Index>> ranges_;  ///< ends included
+};
+
+/// The key `rows`: a number of rows to draw at random, or RowRanges.
 class ERMINE_API RowChoice {
  public:
   explicit RowChoice(Params& design);
@@ -21,7 +33,7 @@ class ERMINE_API RowChoice {
  private:
   std::string where_;
   std::optional<Index> count_;
-  std::vector<std::pair<Index, Index>> ranges_;  ///< from 1, ends included
+  std::optional<RowRanges> ranges_;
 };
 
 }  // namespace ermine

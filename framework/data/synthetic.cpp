@@ -10,7 +10,10 @@
 namespace ermine {
 
 SyntheticDesign::SyntheticDesign(Params& params, std::shared_ptr<const LabelLaw> law, Distribution scale)
-    : where_(params.where()), population_{std::move(law), std::move(scale)}, covariance_(params), beta_(params) {
+    : where_(params.where()),
+      population_{std::move(law), std::move(scale)},
+      covariance_(params),
+      beta_(params) {
   read_sizes(params);
   population_.signal = beta_.length(d_);
   population_.isotropic = covariance_.is_identity();
@@ -33,8 +36,6 @@ void SyntheticDesign::read_sizes(Params& params) {
   alpha_ = alpha.value_or(static_cast<double>(n_) / static_cast<double>(d_));
 }
 
-
-
 void SyntheticDesign::require_drawable() const {
   if (d_ == 0) throw InputError(where_, "drawing data needs the number of features", "Add 'd' to the design");
   require_memory(static_cast<double>(n_) * static_cast<double>(d_ + 4), where_,
@@ -46,8 +47,6 @@ std::string SyntheticDesign::default_metric(const LossTraits& loss) const {
   if (labels == Labels::binary) return "misclassification";
   return labels == Labels::real ? "mse" : loss.metric;
 }
-
-
 
 Dataset SyntheticDesign::draw(const DrawRequest& request) const {
   require_drawable();

@@ -22,7 +22,6 @@ class ERMINE_API SyntheticDesign : public Design {
 
  private:
   void read_sizes(Params& params);
-  
 
   std::string where_;
   Population population_;
@@ -31,7 +30,6 @@ class ERMINE_API SyntheticDesign : public Design {
   Index n_ = 0;
   Index d_ = 0;
   double alpha_ = 0;
-  
 };
 
 }  // namespace ermine

@@ -27,6 +27,12 @@ std::vector<double> Table::column(Index j) const {
   return cells;
 }
 
+std::vector<std::string> Table::texts(Index j) const {
+  std::vector<std::string> all;
+  for (Index i = 0; const double cell : column(j)) all.push_back(text(i++, cell));
+  return all;
+}
+
 std::optional<Index> Table::find(const std::string& name) const {
   auto found = std::find(names.begin(), names.end(), name);
   if (found == names.end()) {

@@ -47,6 +47,7 @@ class ERMINE_API Table {
   /// "data.csv:12, column 3 ('age')"
   [[nodiscard]] std::string where(Index i, Index j) const;
   [[nodiscard]] virtual std::vector<double> column(Index j) const;
+  [[nodiscard]] std::vector<std::string> texts(Index j) const;
   /// The column of this name, in any letter case if none matches exactly.
   [[nodiscard]] std::optional<Index> find(const std::string& name) const;
   /// As `find`, but an InputError at `asked_at` if there is none.
@@ -58,7 +59,9 @@ struct ReadOptions {
   std::string separator;  ///< "" to detect it
   std::string decimal;    ///< "" to detect it
   std::optional<bool> header;
-  std::vector<std::string> verbatim;  ///< columns kept as typed, so that the id 007 stays 007
+  std::vector<std::string>
+      verbatim;  ///< columns kept as typed, so that the id 007 stays 007; so are those named like ids
+  std::vector<std::string> features;  ///< columns that are numbers whatever their names
 };
 
 /// Reads a delimited text file, .npy, IDX or LIBSVM, gzipped or not. The content decides, not the file's name.

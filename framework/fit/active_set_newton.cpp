@@ -10,7 +10,8 @@ namespace ermine {
 namespace {
 
 /// The coefficients that are not zero, then up to `most_entering` of those that most want to leave zero.
-std::vector<Index> free_coefficients(const Problem& problem, const Vector& w, const Vector& least, Index most_entering) {
+std::vector<Index> free_coefficients(const Problem& problem, const Vector& w, const Vector& least,
+                                     Index most_entering) {
   std::vector<Index> free;
   Vector urgency = Vector::Constant(w.size(), undefined);
   for (Index j = 0; j < w.size(); ++j) {
@@ -25,15 +26,18 @@ std::vector<Index> free_coefficients(const Problem& problem, const Vector& w, co
   return free;
 }
 
-/// The Newton direction on the free coefficients, less those entering ones that it would move the wrong way. Where
-/// they outnumber what the rows determine, it is huge along the flat direction, which takes one of them out.
-Vector newton_direction(const Problem& problem, const Vector& w, const Vector& z, const Vector& least, std::vector<Index> free) {
+/// The Newton direction on the free coefficients, less those entering ones that it would move the wrong way.
+/// Where they outnumber what the rows determine, it is huge along the flat direction, which takes one of them
+/// out.
+Vector newton_direction(const Problem& problem, const Vector& w, const Vector& z, const Vector& least,
+                        std::vector<Index> free) {
   const double total = problem.weights.sum();
   const Vector curvatures = problem.curvatures(z);
   Matrix hessian = weighted_gram(problem.x()(Eigen::all, free), curvatures / total);
   symmetrise(hessian);
   const double unit = std::max(curvatures.sum() / total, 1e-6);
-  hessian.diagonal() += (problem.on_penalised(problem.penalty->elastic()->l2) + 1e-12 * unit * problem.features->rms().cwiseAbs2())(free);
+  hessian.diagonal() += (problem.on_penalised(problem.penalty->elastic()->l2) +
+                         1e-12 * unit * problem.features->rms().cwiseAbs2())(free);
   Vector direction = Vector::Zero(w.size());
   while (!free.empty()) {
     std::optional<Factor> factor = Factor::of_matrix(hessian);
@@ -69,17 +73,21 @@ Solution active_set_newton(const Problem& problem, const Yardstick& yardstick, V
   const Vector thresholds = problem.on_penalised(weights.l1);
   Solution solution{std::move(w)};
   Index most_entering = 8;
-  for (int steps_at_floor = 0; solution.iterations < 1000 + 30 * std::min(problem.rows(), problem.columns()); ++solution.iterations) {
+  for (int steps_at_floor = 0; solution.iterations < 1000 + 30 * std::min(problem.rows(), problem.columns());
+       ++solution.iterations) {
     check_interrupt();
     const auto [z, of_loss] = loss_gradient(problem, solution.w);
-    const Vector least = least_subgradient(solution.w, of_loss + strengths.cwiseProduct(solution.w), thresholds);
+    const Vector least =
+        least_subgradient(solution.w, of_loss + strengths.cwiseProduct(solution.w), thresholds);
     const bool at_floor = yardstick.size(least) <= yardstick.floor(solution.w, z);
     if (at_floor && ++steps_at_floor == 2) {
       solution.outcome = Outcome::converged;
       break;
     }
     const Vector orthant = orthant_of(solution.w, least, thresholds);
-    const Vector direction = newton_direction(problem, solution.w, z, least, free_coefficients(problem, solution.w, least, at_floor ? 0 : most_entering));
+    const Vector direction =
+        newton_direction(problem, solution.w, z, least,
+                         free_coefficients(problem, solution.w, least, at_floor ? 0 : most_entering));
     solution.uncertainty = direction.norm();
     double longest = 1e12;
     Index blocking = -1;
@@ -88,9 +96,11 @@ Solution active_set_newton(const Problem& problem, const Yardstick& yardstick, V
       longest = -solution.w[j] / direction[j];
       blocking = j;
     }
-    const Line line{problem, z, problem.x() * direction, (strengths.cwiseProduct(solution.w) + thresholds.cwiseProduct(orthant)).dot(direction),
+    const Line line{problem, z, problem.x() * direction,
+                    (strengths.cwiseProduct(solution.w) + thresholds.cwiseProduct(orthant)).dot(direction),
                     strengths.cwiseProduct(direction).dot(direction)};
-    if (at_floor && solution.uncertainty > 1e-7 * solution.w.norm()) continue;  // rounding along a flat direction
+    if (at_floor && solution.uncertainty > 1e-7 * solution.w.norm())
+      continue;  // rounding along a flat direction
     const double length = line.best_length(longest);
     Vector next = solution.w + length * direction;
     const bool blocked = length == longest && blocking >= 0;

@@ -111,8 +111,10 @@ double Yardstick::floor(const Vector& w, const Vector& z) const {
                              problem_.weights.sum() * std::sqrt(static_cast<double>(problem_.rows()));
   // A prox's argument is rounded too, at the size of w.
   const Vector& rms = problem_.features->rms();
-  const double prox_error = problem_.penalty->elastic() ? 0 : 4 * square(rms.maxCoeff()) * w.cwiseQuotient(rms).norm();
-  return 4 * epsilon * (slope_error * std::sqrt(static_cast<double>(problem_.columns()) + 4) + prox_error) / slope_unit_;
+  const double prox_error =
+      problem_.penalty->elastic() ? 0 : 4 * square(rms.maxCoeff()) * w.cwiseQuotient(rms).norm();
+  return 4 * epsilon * (slope_error * std::sqrt(static_cast<double>(problem_.columns()) + 4) + prox_error) /
+         slope_unit_;
 }
 
 }  // namespace ermine

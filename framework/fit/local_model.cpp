@@ -6,7 +6,8 @@
 
 namespace ermine {
 
-std::optional<LocalModel> LocalModel::at(const Problem& problem, const Vector& z, const MatrixIn& x, const Vector& ridge, Matrix gram) {
+std::optional<LocalModel> LocalModel::at(const Problem& problem, const Vector& z, const MatrixIn& x,
+                                         const Vector& ridge, Matrix gram) {
   require_memory(3.5 * static_cast<double>(x.size()) + 3 * square(static_cast<double>(x.cols())), "",
                  "the factorised Hessian with its whitened rows");
   Vector curvatures = problem.curvatures(z);
@@ -20,7 +21,13 @@ std::optional<LocalModel> LocalModel::at(const Problem& problem, const Vector& z
     factor->whiten(rows);
     reach.segment(first, size) = rows.rowwise().squaredNorm();
   });
-  return LocalModel{z, problem.slopes(z), std::move(curvatures), ridge.size() > 0 ? ridge[0] : 0, std::move(*factor), std::move(whitened), std::move(reach)};
+  return LocalModel{z,
+                    problem.slopes(z),
+                    std::move(curvatures),
+                    ridge.size() > 0 ? ridge[0] : 0,
+                    std::move(*factor),
+                    std::move(whitened),
+                    std::move(reach)};
 }
 
 std::vector<Index> support_of(const Problem& problem, const Vector& w) {
@@ -46,16 +53,23 @@ std::optional<LocalModel> LocalModel::active(const Problem& problem, const Vecto
 std::optional<LocalModel> LocalModel::from_jacobian(const Problem& problem, const Vector& w, const Vector& z) {
   // A step that moves w by about its own size keeps the argument as far as can be from the prox's kinks.
   const Vector gradient = problem.x().transpose() * problem.slopes(z) / problem.weights.sum();
-  const double balanced = w.head(problem.penalised()).lpNorm<Eigen::Infinity>() / gradient.lpNorm<Eigen::Infinity>();
-  const double step = std::min(balanced > 0 ? balanced / 10 : infinity, 10 / square(problem.features->rms().maxCoeff()));
+  const double balanced =
+      w.head(problem.penalised()).lpNorm<Eigen::Infinity>() / gradient.lpNorm<Eigen::Infinity>();
+  const double step =
+      std::min(balanced > 0 ? balanced / 10 : infinity, 10 / square(problem.features->rms().maxCoeff()));
   ProxJacobian jacobian(problem, w - step * gradient, step);
   const auto size = static_cast<int>(jacobian.active.size());
   Vector values(size);
-  if (size > 0 && LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', size, jacobian.matrix.data(), size, values.data()) != 0) return std::nullopt;
+  if (size > 0 &&
+      LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', size, jacobian.matrix.data(), size, values.data()) != 0)
+    return std::nullopt;
   const Index rank = (values.array() > 1e-7).count();
   const Vector ridge = problem.weights.sum() / step * (values.tail(rank).array().inverse() - 1).max(0);
   const Matrix columns = problem.x()(Eigen::all, jacobian.active);
-  return at(problem, z, rank > 0 ? Matrix(columns * jacobian.matrix.bottomRows(rank).transpose()) : Matrix(problem.rows(), 0), ridge);
+  return at(
+      problem, z,
+      rank > 0 ? Matrix(columns * jacobian.matrix.bottomRows(rank).transpose()) : Matrix(problem.rows(), 0),
+      ridge);
 }
 
 }  // namespace ermine

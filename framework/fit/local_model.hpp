@@ -5,8 +5,8 @@
 
 namespace ermine {
 
-/// The summed objective to second order at w, with its Hessian M = X' diag(c) X + diag(ridge) factorised as R'R.
-/// In the whitened coordinates v = R (w' - w), M is the identity and row j is b_j = R^-T x_j.
+/// The summed objective to second order at w, with its Hessian M = X' diag(c) X + diag(ridge) factorised as
+/// R'R. In the whitened coordinates v = R (w' - w), M is the identity and row j is b_j = R^-T x_j.
 struct LocalModel {
   Vector z;
   Vector slopes;      ///< g: each row's weight times l'
@@ -21,7 +21,8 @@ struct LocalModel {
   // Each gives nothing if M is singular.
 
   /// On the columns `x`, which stand for the problem's. `gram` is weighted_gram(x, c), if that is at hand.
-  static std::optional<LocalModel> at(const Problem& problem, const Vector& z, const MatrixIn& x, const Vector& ridge, Matrix gram = {});
+  static std::optional<LocalModel> at(const Problem& problem, const Vector& z, const MatrixIn& x,
+                                      const Vector& ridge, Matrix gram = {});
   /// For any penalty, in the directions in which w is free to move: in closed form for an elastic one.
   static std::optional<LocalModel> active(const Problem& problem, const Vector& w, const Vector& z);
   /// The same from the prox's Jacobian J = U L U' at step t: the columns X U, with the ridge (1 / L - 1) / t.

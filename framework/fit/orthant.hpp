@@ -10,7 +10,8 @@ inline Vector least_subgradient(const Vector& w, const Vector& gradient, const V
   Vector least(w.size());
   for (Index j = 0; j < w.size(); ++j) {
     const double limit = thresholds[j];
-    least[j] = gradient[j] - std::min(w[j] > 0 ? -limit : limit, std::max(gradient[j], w[j] < 0 ? limit : -limit));
+    least[j] =
+        gradient[j] - std::min(w[j] > 0 ? -limit : limit, std::max(gradient[j], w[j] < 0 ? limit : -limit));
   }
   return least;
 }
@@ -26,7 +27,8 @@ inline Vector orthant_of(const Vector& w, const Vector& least, const Vector& thr
 }
 
 /// The step along `direction`, with coefficients that would leave the orthant stopped at zero.
-inline Vector step_within(const Vector& w, const Vector& direction, const Vector& orthant, const Vector& thresholds) {
+inline Vector step_within(const Vector& w, const Vector& direction, const Vector& orthant,
+                          const Vector& thresholds) {
   return (thresholds.array() == 0 || (w + direction).array() * orthant.array() > 0).select(direction, -w);
 }
 

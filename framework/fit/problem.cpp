@@ -69,6 +69,11 @@ Problem Problem::without(const std::vector<Index>& deleted) const {
   return rest;
 }
 
+Problem Problem::only(const std::vector<Index>& kept) const {
+  return {std::make_shared<Features>(x()(kept, Eigen::all), intercept()), y(kept), weights(kept), loss,
+          penalty};
+}
+
 Problem Problem::narrowed() const {
   Problem narrow = *this;
   narrow.features = features->narrow().features;

@@ -65,6 +65,8 @@ struct Problem {
   [[nodiscard]] Vector on_penalised(double strength) const;
 
   [[nodiscard]] Problem without(const std::vector<Index>& deleted) const;
+  /// With a copy of these rows alone, in the same coordinates.
+  [[nodiscard]] Problem only(const std::vector<Index>& kept) const;
   /// The problem on `features->narrow()`.
   [[nodiscard]] Problem narrowed() const;
 
@@ -73,5 +75,9 @@ struct Problem {
   [[nodiscard]] Vector curvatures(const Vector& z) const;
   [[nodiscard]] double objective(const Vector& w, const Vector& z) const;
 };
+
+inline bool is_least_squares(const Problem& problem) {
+  return is_quadratic(*problem.loss) && ridge_strength(*problem.penalty) == 0;
+}
 
 }  // namespace ermine

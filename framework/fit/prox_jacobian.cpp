@@ -30,7 +30,8 @@ ProxJacobian::ProxJacobian(const Problem& problem, const Vector& point, double s
   if (problem.penalty->separable()) {
     matrix.diagonal().head(count) = moved(active);
   } else {
-    for (Index k = 0; k < count; ++k) matrix.row(k).head(count) = derivative(Vector::Unit(penalised, active[k]))(active);
+    for (Index k = 0; k < count; ++k)
+      matrix.row(k).head(count) = derivative(Vector::Unit(penalised, active[k]))(active);
   }
   if (problem.intercept()) active.push_back(penalised);
 }

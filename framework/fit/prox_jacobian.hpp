@@ -4,7 +4,8 @@
 
 namespace ermine {
 
-/// The Jacobian of the prox, on the coefficients that it does not hold fixed. The intercept is among them, last.
+/// The Jacobian of the prox, on the coefficients that it does not hold fixed. The intercept is among them,
+/// last.
 struct ProxJacobian {
   std::vector<Index> active;
   Matrix matrix;

@@ -10,7 +10,10 @@ namespace {
 class ProximalSolver {
  public:
   ProximalSolver(const Problem& problem, const Yardstick& yardstick, Vector w)
-      : problem_(problem), yardstick_(yardstick), metric_(Vector::Ones(problem.columns())), solution_{std::move(w)} {
+      : problem_(problem),
+        yardstick_(yardstick),
+        metric_(Vector::Ones(problem.columns())),
+        solution_{std::move(w)} {
     // The prox takes one step for all penalised coefficients; the intercept's is in proportion.
     const double largest = square(problem.features->rms().head(problem.penalised()).maxCoeff());
     metric_.tail(problem.columns() - problem.penalised()).setConstant(largest);
@@ -42,24 +45,29 @@ class ProximalSolver {
     return loss_gradient(problem_, w);
   }
 
-  [[nodiscard]] Vector forward(const Vector& w, const Vector& gradient) const { return w - step_ * metric_.cwiseProduct(gradient); }
+  [[nodiscard]] Vector forward(const Vector& w, const Vector& gradient) const {
+    return w - step_ * metric_.cwiseProduct(gradient);
+  }
 
-  /// FISTA, with its momentum dropped whenever that points uphill. Its step follows the curvature that it meets.
+  /// FISTA, with its momentum dropped whenever that points uphill. Its step follows the curvature that it
+  /// meets.
   void accelerate(Index passes) {
     Vector ahead = solution_.w;
     Vector gradient = evaluate(ahead).gradient;
     double momentum = 0;
     for (Index pass = 0; pass < passes; ++pass) {
       const Vector next = apply_prox(problem_, forward(ahead, gradient), step_);
-      const double new_momentum = (ahead - next).cwiseQuotient(metric_).dot(next - solution_.w) > 0 ? 0 : momentum + 1;
+      const double new_momentum =
+          (ahead - next).cwiseQuotient(metric_).dot(next - solution_.w) > 0 ? 0 : momentum + 1;
       const Vector new_ahead = next + new_momentum / (new_momentum + 3) * (next - solution_.w);
       const Vector new_gradient = evaluate(new_ahead).gradient;
       const Vector change = new_gradient - gradient;
       // |change|^2 / (change.move) is at most the Lipschitz constant, and near it when that direction grows.
       const double rise = change.dot(new_ahead - ahead);
       const bool resolved = change.norm() > 1e-13 * gradient.norm() && rise > 0;
-      if (!change.allFinite() || (resolved && step_ * change.dot(metric_.cwiseProduct(change)) > 1.2 * rise &&
-                                  step_ * rise > 0.7 * (new_ahead - ahead).cwiseAbs2().cwiseQuotient(metric_).sum())) {
+      if (!change.allFinite() ||
+          (resolved && step_ * change.dot(metric_.cwiseProduct(change)) > 1.2 * rise &&
+           step_ * rise > 0.7 * (new_ahead - ahead).cwiseAbs2().cwiseQuotient(metric_).sum())) {
         step_ *= 0.6;
         continue;
       }
@@ -97,7 +105,8 @@ class ProximalSolver {
   /// Takes the longest part of a Newton step that, after one prox step, does better than a prox step alone.
   bool newton_step(const LossGradient& here, double size, Index passes) {
     const auto active = static_cast<double>((solution_.w.array() != 0).count());
-    const double cost_in_passes = square(active) * (1 + 3 * active / static_cast<double>(problem_.rows())) / (32.0 * static_cast<double>(problem_.columns()));
+    const double cost_in_passes = square(active) * (1 + 3 * active / static_cast<double>(problem_.rows())) /
+                                  (32.0 * static_cast<double>(problem_.columns()));
     if (cost_in_passes > static_cast<double>(passes)) return false;
     const std::optional<Vector> direction = newton_direction(here);
     if (!direction) return false;

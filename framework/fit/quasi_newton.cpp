@@ -5,9 +5,10 @@
 
 namespace ermine {
 
-// With an l1 term, each step stays in one orthant, where the objective is smooth: coefficients that would change
-// sign stop at zero, and those at zero move only if their gradient exceeds l1 (Andrew and Gao's OWL-QN).
-Solution quasi_newton(const Problem& problem, const Yardstick& yardstick, Vector w, double aim, Index most_passes) {
+// With an l1 term, each step stays in one orthant, where the objective is smooth: coefficients that would
+// change sign stop at zero, and those at zero move only if their gradient exceeds l1 (Andrew and Gao's OWL-QN).
+Solution quasi_newton(const Problem& problem, const Yardstick& yardstick, Vector w, double aim,
+                      Index most_passes) {
   const ElasticWeights weights = problem.penalty->elastic().value();
   const Vector strengths = problem.on_penalised(weights.l2);
   const Vector thresholds = problem.on_penalised(weights.l1);
@@ -21,7 +22,8 @@ Solution quasi_newton(const Problem& problem, const Yardstick& yardstick, Vector
   LossGradient here = evaluate(solution.w);
   double objective = problem.objective(solution.w, here.z);
   const double mean_curvature = std::max(1e-8, problem.curvatures(here.z).sum() / problem.weights.sum());
-  const Vector inverse_diagonal = (mean_curvature * problem.features->rms().cwiseAbs2() + strengths).cwiseInverse();
+  const Vector inverse_diagonal =
+      (mean_curvature * problem.features->rms().cwiseAbs2() + strengths).cwiseInverse();
   SecantMemory memory(weights.l1 > 0 ? 6 : 12);
   double scale = 1;
 
@@ -59,7 +61,8 @@ Solution quasi_newton(const Problem& problem, const Yardstick& yardstick, Vector
       direction *= std::isfinite(secant) ? std::clamp(secant, 0.05, 0.7) : 0.05;
     }
     Vector change = there.gradient - here.gradient;
-    if (const double curvature = step.dot(change); curvature > 0) scale = curvature / change.dot(metric.cwiseProduct(change));
+    if (const double curvature = step.dot(change); curvature > 0)
+      scale = curvature / change.dot(metric.cwiseProduct(change));
     solution.w += step;
     memory.remember(std::move(step), std::move(change));
     here = std::move(there);

@@ -7,8 +7,8 @@
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/random.hpp>
 #include <ermine/fit/scaling.hpp>
-#include <ermine/numerics/testing.hpp>
 #include <ermine/numerics/factor.hpp>
+#include <ermine/numerics/testing.hpp>
 
 namespace ermine {
 namespace {
@@ -89,7 +89,8 @@ void Scaling::leave_out_redundant(const Eigen::Map<const Matrix>& x, const Vecto
 }
 
 void Scaling::leave_out_equal(const Eigen::Map<const Matrix>& x) {
-  // Columns that are equal up to sign have the same product with a random vector, and so are neighbours in its order.
+  // Columns that are equal up to sign have the same product with a random vector, and so are neighbours in its
+  // order.
   const auto columns = features_->x().leftCols(std::ssize(kept_));
   Vector probe(x.rows());
   Random(0, "equal columns").fill_normal(out(probe));
@@ -100,7 +101,8 @@ void Scaling::leave_out_equal(const Eigen::Map<const Matrix>& x) {
     const Index a = order[first];
     const Index b = order[k];
     const bool same = keys[a] > 0 && keys[b] - keys[a] < 1e-9 * keys[b] &&
-                      std::min((columns.col(a) - columns.col(b)).norm(), (columns.col(a) + columns.col(b)).norm()) < 1e-13 * columns.col(a).norm();
+                      std::min((columns.col(a) - columns.col(b)).norm(),
+                               (columns.col(a) + columns.col(b)).norm()) < 1e-13 * columns.col(a).norm();
     if (same) {
       dropped[std::max(a, b)] = 1;
       equal_.insert(equal_.end(), {a, b});

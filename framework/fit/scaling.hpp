@@ -22,7 +22,8 @@ class Scaling {
   [[nodiscard]] const std::vector<Index>& kept() const { return kept_; }
   [[nodiscard]] const std::vector<Index>& constant() const { return constant_; }
   [[nodiscard]] const std::vector<Index>& redundant() const { return redundant_; }
-  /// Under the lasso, equal columns may share their coefficient in any way. The first of each set gets all of it.
+  /// Under the lasso, equal columns may share their coefficient in any way. The first of each set gets all of
+  /// it.
   [[nodiscard]] const std::vector<Index>& equal() const { return equal_; }
   /// What each of the user's columns is divided by.
   [[nodiscard]] const Vector& scale() const { return scale_; }

@@ -28,15 +28,17 @@ Solution solve_ridge(const Problem& problem, double ridge, double constant, Vect
   return solution;
 }
 
-/// Without a ridge term, a minimum is the only one if the Hessian is regular on the coefficients that could move:
-/// for the lasso, those whose gradient is at the threshold.
+/// Without a ridge term, a minimum is the only one if the Hessian is regular on the coefficients that could
+/// move: for the lasso, those whose gradient is at the threshold.
 bool is_unique(const Problem& problem, const Vector& w) {
   const auto weights = problem.penalty->elastic();
   if (weights && weights->l2 > 0) return true;
   const auto [z, gradient] = loss_gradient(problem, w);
   if (!weights) return LocalModel::from_jacobian(problem, w, z).has_value();
-  const std::vector<Index> tied = support_of(problem, (gradient.array().abs() > (1 - 1e-9) * weights->l1).select(1, w));
-  return Factor::of(problem.x()(Eigen::all, tied), problem.curvatures(z), Vector::Zero(std::ssize(tied))).has_value();
+  const std::vector<Index> tied =
+      support_of(problem, (gradient.array().abs() > (1 - 1e-9) * weights->l1).select(1, w));
+  return Factor::of(problem.x()(Eigen::all, tied), problem.curvatures(z), Vector::Zero(std::ssize(tied)))
+      .has_value();
 }
 
 }  // namespace
@@ -66,7 +68,8 @@ Solution solve(const Problem& problem, Vector start, double tolerance) {
   const std::optional<double> ridge = ridge_strength(*problem.penalty);
   if (ridge) return solve_ridge(problem, *ridge, *constant, std::move(start), tolerance);
   Solution solution = working_set(problem, *constant, std::move(start), tolerance);
-  if (solution.outcome == Outcome::converged && !is_unique(problem, solution.w)) solution.outcome = Outcome::not_unique;
+  if (solution.outcome == Outcome::converged && !is_unique(problem, solution.w))
+    solution.outcome = Outcome::not_unique;
   return solution;
 }
 

@@ -28,7 +28,8 @@ inline constexpr double to_rounding = 0;
 /// Minimises until Yardstick::optimality is below `tolerance`. An empty `start` means the best constant.
 Solution solve(const Problem& problem, Vector start, double tolerance);
 
-/// For a penalty that is not quadratic. A separable one is solved on a growing set of columns, until no other wants in.
+/// For a penalty that is not quadratic. A separable one is solved on a growing set of columns, until no other
+/// wants in.
 Solution working_set(const Problem& problem, double constant, Vector w, double tolerance);
 
 /// For an elastic penalty: Newton steps on the active set, which ends exact. Always to rounding.

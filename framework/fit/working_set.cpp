@@ -39,7 +39,8 @@ class RestrictedPenalty : public Penalty {
 Solution solve_whole(const Problem& problem, double constant, Vector w, double aim) {
   const Yardstick yardstick(problem, constant);
   if (!problem.penalty->elastic()) return proximal(problem, yardstick, std::move(w), aim);
-  const Solution first = quasi_newton(problem, yardstick, std::move(w), aim, 40 + std::min(problem.rows(), problem.columns()) / 3);
+  const Solution first =
+      quasi_newton(problem, yardstick, std::move(w), aim, 40 + std::min(problem.rows(), problem.columns()) / 3);
   // Without a ridge term, a small gradient does not show that w is close.
   if (first.outcome == Outcome::converged && (aim > 0 || problem.penalty->elastic()->l2 > 0)) return first;
   Solution second = active_set_newton(problem, yardstick, first.w);
@@ -72,18 +73,22 @@ Solution working_set(const Problem& problem, double constant, Vector w, double t
   Solution solution{std::move(w)};
   std::vector<Index> solved_on;
   for (int round = 0; round < 100 && problem.penalty->separable(); ++round) {
-    std::vector<Index> chosen = choose_working_set(problem, solution.w, loss_gradient(problem, solution.w).gradient);
-    if (round > 0 && std::includes(solved_on.begin(), solved_on.end(), chosen.begin(), chosen.end())) return solution;
+    std::vector<Index> chosen =
+        choose_working_set(problem, solution.w, loss_gradient(problem, solution.w).gradient);
+    if (round > 0 && std::includes(solved_on.begin(), solved_on.end(), chosen.begin(), chosen.end()))
+      return solution;
     if (chosen.empty()) chosen.push_back(0);
     if (3 * std::ssize(chosen) > problem.columns()) break;
     solved_on = chosen;
     Problem part = problem;
-    if (!problem.penalty->elastic()) part.penalty = std::make_shared<RestrictedPenalty>(problem.penalty, chosen, problem.penalised());
+    if (!problem.penalty->elastic())
+      part.penalty = std::make_shared<RestrictedPenalty>(problem.penalty, chosen, problem.penalised());
     if (problem.intercept()) chosen.push_back(problem.penalised());
     part.features = std::make_shared<Features>(problem.x()(Eigen::all, chosen), problem.intercept());
     const Solution inner = solve_whole(part, constant, solution.w(chosen), aim);
     solution.w(chosen) = inner.w;
-    solution = {std::move(solution.w), inner.outcome, solution.iterations + inner.iterations, inner.uncertainty};
+    solution = {std::move(solution.w), inner.outcome, solution.iterations + inner.iterations,
+                inner.uncertainty};
   }
   Solution whole = solve_whole(problem, constant, solution.w, aim);
   whole.iterations += solution.iterations;

@@ -1,4 +1,4 @@
-#include <unordered_set>
+
 
 #include <ermine/infer/debias.hpp>
 #include <ermine/numerics/factor.hpp>
@@ -30,53 +30,52 @@ Debiased debias_known(const KnownPrecision& precision, const Response& response)
 }
 
 std::optional<Debiased> debias_projected(const Problem& problem, const Response& response) {
-  const std::optional<Factor> factor = Factor::of(problem.x(), Vector::Ones(problem.rows()), problem.on_penalised(0));
+  const std::optional<Factor> factor =
+      Factor::of(problem.x(), Vector::Ones(problem.rows()), problem.on_penalised(0));
   if (!factor) return std::nullopt;
   Matrix basis = problem.x();
   factor->whiten(basis);
-  const double trace_outside = response.trace() - response.forms(basis).sum();                    // tr (I - P) W
-  const double outside = (response.psi - basis * (basis.transpose() * response.psi)).squaredNorm();  // |(I - P) psi|^2
+  const double trace_outside = response.trace() - response.forms(basis).sum();  // tr (I - P) W
+  const double outside =
+      (response.psi - basis * (basis.transpose() * response.psi)).squaredNorm();  // |(I - P) psi|^2
   factor->unwhiten(basis);
-  const Matrix duals = basis.leftCols(problem.penalised());  // X G, with G = (X'X)^-1
+  const Matrix duals = basis.leftCols(problem.penalised());                  // X G, with G = (X'X)^-1
   const Eigen::ArrayXd spreads = duals.colwise().squaredNorm().transpose();  // G_jj
   const Eigen::ArrayXd pulls = duals.transpose() * response.psi;
   const auto spare = static_cast<double>(problem.rows() - problem.columns());
   Debiased result;
-  if (is_quadratic(*problem.loss) && ridge_strength(*problem.penalty) == 0) {
+  if (is_least_squares(problem)) {
     result = {Vector::Zero(pulls.size()), (spreads * outside / spare).sqrt() / response.curvatures[0], spare};
   } else {
     const Eigen::ArrayXd traces = trace_outside + response.forms(duals).array() / spreads;
-    result = {(spare + 1) * pulls / traces, ((spare + 1) * (spreads * outside + pulls.square())).sqrt() / traces};
+    result = {(spare + 1) * pulls / traces,
+              ((spare + 1) * (spreads * outside + pulls.square())).sqrt() / traces};
   }
-  result.noise_power = (result.standard_error.array().square() / spreads).sum() / static_cast<double>(problem.rows());
+  result.noise_power =
+      (result.standard_error.array().square() / spreads).sum() / static_cast<double>(problem.rows());
   return result;
 }
 
 Vector xi_scores(const KnownPrecision& precision, const Response& response, const Vector& errors) {
   const Eigen::ArrayXd own = precision.diagonal;
-  const Eigen::ArrayXd variances = precision.turned.colwise().squaredNorm().transpose().array() / own.square() / static_cast<double>(response.psi.size());
+  const Eigen::ArrayXd variances = precision.turned.colwise().squaredNorm().transpose().array() / own.square() /
+                                   static_cast<double>(response.psi.size());
   const Eigen::ArrayXd pulls = (precision.turned.transpose() * response.psi).array() / own;
   return own.sqrt() * (pulls + variances * response.trace() * errors.array()) / response.psi.norm();
 }
 
-double index_scale(const Problem& problem, const Fit& fitted, const KnownPrecision& precision, const Response& response) {
+double index_scale(const Problem& problem, const Fit& fitted, const KnownPrecision& precision,
+                   const Response& response) {
   const auto n = static_cast<double>(problem.rows());
   const double v = response.trace() / n;
   const Vector pull = problem.x().leftCols(problem.penalised()).transpose() * response.psi / n;
-  Vector unseen = fitted.z - response.df / response.trace() * response.psi;  // about the leave-one-out predictions
+  Vector unseen =
+      fitted.z - response.df / response.trace() * response.psi;  // about the leave-one-out predictions
   if (problem.intercept()) unseen.array() -= unseen.mean();
-  const double squared = pull.dot(precision.turned.transpose() * response.psi) / n + 2 * v * pull.dot(fitted.w.head(pull.size())) +
-                         (v * v * unseen.squaredNorm() - static_cast<double>(pull.size()) / n * response.psi.squaredNorm()) / n;
+  const double squared =
+      pull.dot(precision.turned.transpose() * response.psi) / n + 2 * v * pull.dot(fitted.w.head(pull.size())) +
+      (v * v * unseen.squaredNorm() - static_cast<double>(pull.size()) / n * response.psi.squaredNorm()) / n;
   return squared > 0 ? std::sqrt(squared) / v : undefined;
-}
-
-std::vector<Index> distinct_rows(const MatrixIn& x) {
-  std::unordered_set<std::string_view> seen(x.rows());
-  std::vector<Index> rows;
-  for (Index i = 0; i < x.rows(); ++i) {
-    if (seen.emplace(reinterpret_cast<const char*>(x.row(i).data()), x.cols() * sizeof(double)).second) rows.push_back(i);
-  }
-  return rows;
 }
 
 }  // namespace ermine

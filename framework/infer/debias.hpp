@@ -8,7 +8,7 @@ namespace ermine {
 struct Debiased {
   Vector correction;  ///< the de-biased estimate is w plus this
   Vector standard_error;
-  double dof = infinity;  ///< of the t law that the scores follow
+  double dof = infinity;   ///< of the t law that the scores follow
   double noise_power = 0;  ///< what the estimates' errors add to |X estimate|^2 / n; 0 where that is not known
 };
 
@@ -33,14 +33,13 @@ std::optional<Debiased> debias_projected(const Problem& problem, const Response&
 /// For an unknown covariance at any d, from a lasso of each column on the others. It does not hold its level.
 Debiased debias_nodewise(const Problem& problem, const Response& response);
 
-/// The paper's xi_j: the score with 1 / Om_jj replaced by the column's own residual variance. `errors` is w - beta.
+/// The paper's xi_j: the score with 1 / Om_jj replaced by the column's own residual variance. `errors` is w -
+/// beta.
 Vector xi_scores(const KnownPrecision& precision, const Response& response, const Vector& errors);
 
-/// For a single-index model, the mu with which the de-biased estimates centre on mu beta, where beta' Sigma beta = 1
-/// (Bellec 2025). Undefined if the data show no signal.
-double index_scale(const Problem& problem, const Fit& fitted, const KnownPrecision& precision, const Response& response);
-
-/// The first of each set of rows with equal features.
-std::vector<Index> distinct_rows(const MatrixIn& x);
+/// For a single-index model, the mu with which the de-biased estimates centre on mu beta, where beta' Sigma
+/// beta = 1 (Bellec 2025). Undefined if the data show no signal.
+double index_scale(const Problem& problem, const Fit& fitted, const KnownPrecision& precision,
+                   const Response& response);
 
 }  // namespace ermine

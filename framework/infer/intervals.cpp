@@ -6,10 +6,8 @@
 namespace ermine {
 namespace {
 
-bool is_least_squares(const Problem& problem) { return is_quadratic(*problem.loss) && ridge_strength(*problem.penalty) == 0; }
-
-/// Rows with equal features break every form but least squares, which needs only that their noise be independent.
-/// There, copies are told by a repeated label of a quantity that is otherwise never repeated.
+/// Rows with equal features break every form but least squares, which needs only that their noise be
+/// independent. There, copies are told by a repeated label of a quantity that is otherwise never repeated.
 std::vector<Index> independent_rows(const Problem& problem) {
   std::vector<Index> rows = distinct_rows(problem.x());
   if (std::ssize(rows) == problem.rows() || !is_least_squares(problem)) return rows;
@@ -22,8 +20,13 @@ std::vector<Index> independent_rows(const Problem& problem) {
 
 class Inference {
  public:
-  Inference(const Model& model, const Problem& problem, const Fit& fitted, const InferOptions& options, Intervals& result)
-      : scaling_(model.scaling), options_(options), result_(result), problem_(problem), fitted_(fitted),
+  Inference(const Model& model, const Problem& problem, const Fit& fitted, const InferOptions& options,
+            Intervals& result)
+      : scaling_(model.scaling),
+        options_(options),
+        result_(result),
+        problem_(problem),
+        fitted_(fitted),
         response_(problem, fitted, options.trace) {
     // Constant columns that the solver kept as zeros have no interval, and would make X'X singular.
     for (Index k = 0; k < problem.penalised(); ++k) {
@@ -44,9 +47,11 @@ class Inference {
     summarise();
     if (options_.covariance.size() > 0) {
       const Vector inverse = scales_.cwiseInverse();
-      precision_.emplace(problem_, options_.covariance.cols() == 1
-                                       ? Matrix(options_.covariance.col(0)(features_).cwiseProduct(inverse.cwiseAbs2()))
-                                       : Matrix(inverse.asDiagonal() * options_.covariance(features_, features_) * inverse.asDiagonal()));
+      precision_.emplace(problem_,
+                         options_.covariance.cols() == 1
+                             ? Matrix(options_.covariance.col(0)(features_).cwiseProduct(inverse.cwiseAbs2()))
+                             : Matrix(inverse.asDiagonal() * options_.covariance(features_, features_) *
+                                      inverse.asDiagonal()));
     }
     if (const std::optional<Debiased> debiased = debias()) {
       report(*debiased);
@@ -75,7 +80,8 @@ class Inference {
 
   std::optional<Debiased> debias() {
     InferMethod method = options_.method;
-    if (method == InferMethod::automatic) method = precision_ && !is_least_squares(problem_) ? InferMethod::known : InferMethod::projected;
+    if (method == InferMethod::automatic)
+      method = precision_ && !is_least_squares(problem_) ? InferMethod::known : InferMethod::projected;
     if (!(result_.trace > 1e-9 * result_.n_hat) || response_.psi.isZero(0)) {
       return refuse("the fit leaves no residual freedom from which to judge its error. Strengthen the penalty");
     }
@@ -84,20 +90,27 @@ class Inference {
       return debias_nodewise(problem_, response_);
     }
     if (method != InferMethod::projected) {
-      if (!precision_) throw InputError("", "this method of 'infer' needs the features' covariance", "Give the design a 'covariance' file");
+      if (!precision_)
+        throw InputError("", "this method of 'infer' needs the features' covariance",
+                         "Give the design a 'covariance' file");
       result_.method = method == InferMethod::known ? "known" : "published";
       return (method == InferMethod::known ? debias_known : debias_as_published)(*precision_, response_);
     }
     const Index fewest_spare = is_least_squares(problem_) ? 1 : 20;
     if (problem_.rows() - problem_.columns() < fewest_spare) {
-      return refuse(fmt::format("with an unknown covariance, {} distinct rows and {} features, no method that we know holds its level. "
-                                "Give the design a 'covariance' file (unlabelled rows can supply one), or have {} more rows than "
-                                "coefficients; 'infer.method: nodewise' gives rough intervals that cover too rarely",
-                                problem_.rows(), problem_.penalised(), fewest_spare));
+      return refuse(fmt::format(
+          "with an unknown covariance, {} distinct rows and {} features, no method that we know holds its "
+          "level. "
+          "Give the design a 'covariance' file (unlabelled rows can supply one), or have {} more rows than "
+          "coefficients; 'infer.method: nodewise' gives rough intervals that cover too rarely",
+          problem_.rows(), problem_.penalised(), fewest_spare));
     }
     result_.method = is_least_squares(problem_) ? "least_squares" : "projected";
     std::optional<Debiased> projected = debias_projected(problem_, response_);
-    return projected ? projected : refuse("some features are combinations of others. A fit with no penalty names them; drop them");
+    return projected
+               ? projected
+               : refuse(
+                     "some features are combinations of others. A fit with no penalty names them; drop them");
   }
 
   [[nodiscard]] Vector by_feature(const Vector& values) const {
@@ -106,42 +119,47 @@ class Inference {
     return all;
   }
 
-  /// That the estimates centre on a multiple of beta rests on near-Gaussian features. Far from that, only the test of
-  /// a zero holds, and not even that for a feature whose variance comes from a handful of rows (n / kurtosis).
+  /// That the estimates centre on a multiple of beta rests on near-Gaussian features. Far from that, only the
+  /// test of a zero holds. Unless the loss is quadratic, nothing holds for a feature whose variance comes from
+  /// a handful of rows (n / kurtosis).
   void withhold_for_heavy_tails(Vector& errors) {
     constexpr double highest_kurtosis = 30;
     constexpr double fewest_rows = 15;
     const auto n = static_cast<double>(problem_.rows());
     const Eigen::ArrayXXd squares = problem_.x().leftCols(errors.size()).array().square();
     const Eigen::ArrayXd kurtosis = n * squares.square().colwise().sum() / squares.colwise().sum().square();
-    result_.tests_only = (kurtosis > highest_kurtosis).any();
-    errors = (kurtosis > highest_kurtosis && kurtosis * fewest_rows > n).select(undefined, errors);
+    result_.tests_only = options_.direction && (kurtosis > highest_kurtosis).any();
+    const auto thin = kurtosis > highest_kurtosis && kurtosis * fewest_rows > n;
+    result_.withheld = thin.count();
+    errors = thin.select(undefined, errors);
   }
 
   void report(const Debiased& found) {
     const Vector w = fitted_.w.head(problem_.penalised());
     const Vector estimate = w + found.correction;
     Vector errors = (found.standard_error.array() > 0).select(found.standard_error, undefined);
-    if (options_.direction) withhold_for_heavy_tails(errors);
+    if (options_.direction || !is_quadratic(*problem_.loss)) withhold_for_heavy_tails(errors);
     result_.debiased = by_feature(estimate.cwiseQuotient(scales_));
     result_.standard_error = by_feature(errors.cwiseQuotient(scales_));
     result_.critical = critical_value(options_.level, found.dof);
     const double width = result_.tests_only ? undefined : result_.critical;
     result_.lower = result_.debiased - width * result_.standard_error;
     result_.upper = result_.debiased + width * result_.standard_error;
-    result_.p_value = result_.debiased.cwiseQuotient(result_.standard_error).unaryExpr([&](double score) { return two_sided_p(score, found.dof); });
+    result_.p_value = result_.debiased.cwiseQuotient(result_.standard_error).unaryExpr([&](double score) {
+      return two_sided_p(score, found.dof);
+    });
     if (result_.tests_only) {
       result_.index_scale = undefined;
     } else if (options_.direction && found.noise_power > 0) {
-      const double power = (problem_.x().leftCols(w.size()) * estimate).squaredNorm() / static_cast<double>(problem_.rows());
+      const double power =
+          (problem_.x().leftCols(w.size()) * estimate).squaredNorm() / static_cast<double>(problem_.rows());
       result_.index_scale = std::sqrt(power - found.noise_power);
     } else if (options_.direction && precision_) {
       result_.index_scale = index_scale(problem_, fitted_, *precision_, response_);
     }
     if (options_.beta.size() == 0) return;
-    const Vector truth = options_.beta(features_).cwiseProduct(scales_).unaryExpr([&](double entry) {
-      return options_.direction && entry != 0 ? entry * result_.index_scale : entry;
-    });
+    const Vector truth = options_.beta(features_).cwiseProduct(scales_).unaryExpr(
+        [&](double entry) { return options_.direction && entry != 0 ? entry * result_.index_scale : entry; });
     result_.z_score = by_feature((estimate - truth).cwiseQuotient(errors));
     if (!precision_) return;
     const Debiased published = debias_as_published(*precision_, response_);
@@ -165,7 +183,8 @@ class Inference {
 
 Intervals infer(const Model& model, const Fit& fitted, const InferOptions& options) {
   const Problem& problem = model.problem;
-  if (!problem.equal_weights()) throw InputError("", "there is no theory of intervals for weighted rows", "Remove 'weights' or 'infer'");
+  if (!problem.equal_weights())
+    throw InputError("", "there is no theory of intervals for weighted rows", "Remove 'weights' or 'infer'");
   Intervals result;
   const std::vector<Index> rows = independent_rows(problem);
   result.repeats = problem.rows() - std::ssize(rows);
@@ -174,13 +193,15 @@ Intervals infer(const Model& model, const Fit& fitted, const InferOptions& optio
     return result;
   }
   Matrix x = problem.x()(rows, Eigen::all);
-  if (problem.intercept()) x.leftCols(problem.penalised()).rowwise() -= x.leftCols(problem.penalised()).colwise().mean().eval();
-  const Problem distinct{std::make_shared<Features>(std::move(x), problem.intercept()), problem.y(rows), Vector::Ones(std::ssize(rows)),
-                         problem.loss, problem.penalty};
+  if (problem.intercept())
+    x.leftCols(problem.penalised()).rowwise() -= x.leftCols(problem.penalised()).colwise().mean().eval();
+  const Problem distinct{std::make_shared<Features>(std::move(x), problem.intercept()), problem.y(rows),
+                         Vector::Ones(std::ssize(rows)), problem.loss, problem.penalty};
   try {
     Inference(model, distinct, fit(distinct, default_tolerance, fitted.w), options, result).run();
   } catch (const ComputeError& error) {
-    throw ComputeError(fmt::format("intervals need distinct rows, and on the {} that there are, {}", rows.size(), error.what()));
+    throw ComputeError(fmt::format("intervals need distinct rows, and on the {} that there are, {}",
+                                   rows.size(), error.what()));
   }
   return result;
 }

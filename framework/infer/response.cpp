@@ -9,12 +9,15 @@ namespace {
 /// A loss with one row's prediction offset. Its "labels" are row numbers.
 class OffsetLoss : public Loss {
  public:
-  OffsetLoss(const Problem& problem, Index row, double offset) : problem_(problem), row_(row), offset_(offset) {}
+  OffsetLoss(const Problem& problem, Index row, double offset)
+      : problem_(problem), row_(row), offset_(offset) {}
 
   void value(In z, In rows, Out result) const override { forward(&Loss::value, z, rows, result); }
   void slope(In z, In rows, Out result) const override { forward(&Loss::slope, z, rows, result); }
   void curvature(In z, In rows, Out result) const override { forward(&Loss::curvature, z, rows, result); }
-  [[nodiscard]] LossTraits traits() const override { return {.piecewise_quadratic = problem_.loss->traits().piecewise_quadratic}; }
+  [[nodiscard]] LossTraits traits() const override {
+    return {.piecewise_quadratic = problem_.loss->traits().piecewise_quadratic};
+  }
 
  private:
   void forward(void (Loss::*method)(In, In, Out) const, In z, In rows, Out result) const {
@@ -58,7 +61,9 @@ Response::Response(const Problem& problem, const Fit& fitted, TraceMethod method
     df = (curvatures.array() > 1e-6).select(1 - diagonal.array() / curvatures.array(), 0).sum();
     return;
   }
-  const std::optional<LocalModel> local = (method == TraceMethod::jacobian ? LocalModel::from_jacobian : LocalModel::active)(problem, fitted.w, fitted.z);
+  const std::optional<LocalModel> local =
+      (method == TraceMethod::jacobian ? LocalModel::from_jacobian : LocalModel::active)(problem, fitted.w,
+                                                                                         fitted.z);
   if (!local) throw ComputeError("the fit is not unique, so it has no intervals. Add a ridge term");
   damped_ = curvatures.asDiagonal() * local->whitened;
   diagonal = curvatures - curvatures.cwiseProduct(local->leverage());

@@ -10,8 +10,8 @@ enum class TraceMethod { closed_form, jacobian, finite_differences };
 /// whitened rows B of the active directions, W = C - C B B' C for C = diag(l'').
 class Response {
  public:
-  /// `closed_form` falls back on the prox's Jacobian for a penalty that is not elastic. `finite_differences`, the
-  /// slow twin, refits twice for each row.
+  /// `closed_form` falls back on the prox's Jacobian for a penalty that is not elastic. `finite_differences`,
+  /// the slow twin, refits twice for each row.
   Response(const Problem& problem, const Fit& fitted, TraceMethod method);
 
   Vector psi;

@@ -5,7 +5,10 @@
 namespace ermine {
 
 ActiveSetModel::ActiveSetModel(const Problem& problem, std::vector<Index> support, LocalModel local)
-    : problem_(problem), support_(std::move(support)), in_support_(problem.columns()), local_(std::move(local)),
+    : problem_(problem),
+      support_(std::move(support)),
+      in_support_(problem.columns()),
+      local_(std::move(local)),
       ridge_(problem.penalty->elastic()->l2 * problem.weights.sum()) {
   require_memory(4 * static_cast<double>(problem.x().size()), "", "following deletions across the active set");
   const Vector roots = local_.curvatures.cwiseSqrt();
@@ -30,7 +33,8 @@ bool ActiveSetModel::solve(const Events& events, const Vector& w, const Vector& 
   if (count == 0) return true;
   Matrix stack(count, whitened.cols());
   for (Index k = 0; k < rows; ++k) stack.row(k) = local_.whitened.row(events.rows[k]);
-  for (Index k = 0; k < held + outside; ++k) stack.row(rows + k) = vectors_.row(k < held ? events.held[k] : events.outside[k - held]);
+  for (Index k = 0; k < held + outside; ++k)
+    stack.row(rows + k) = vectors_.row(k < held ? events.held[k] : events.outside[k - held]);
   Matrix system = row_products(stack);
   Vector right = stack.size() > 0 ? Vector(stack * whitened.transpose()) : Vector::Zero(count);
 

@@ -7,8 +7,9 @@ namespace ermine {
 /// Newton steps for an elastic penalty from one factorisation on the full fit's support, when a few rows have
 /// changed their curvature and a few coefficients have left or entered.
 ///
-/// In whitened coordinates each such event is one vector: b_j for a row, R^-T e_k for a coefficient that is held,
-/// and R^-T H e_k for one that enters. With U their stack, the step is v = -g - U'y for a small system in y.
+/// In whitened coordinates each such event is one vector: b_j for a row, R^-T e_k for a coefficient that is
+/// held, and R^-T H e_k for one that enters. With U their stack, the step is v = -g - U'y for a small system in
+/// y.
 class ActiveSetModel {
  public:
   ActiveSetModel(const Problem& problem, std::vector<Index> support, LocalModel local);
@@ -24,10 +25,10 @@ class ActiveSetModel {
     std::vector<Index> outside;  ///< not in the support, and free or to be moved to zero
   };
 
-  /// `whitened` is the support's gradient on entry and its step on exit; the outside coefficients' steps are put in
-  /// `step`. `signs` is 0 for a coefficient that must go to zero. False if the system is singular.
-  bool solve(const Events& events, const Vector& w, const Vector& signs, const Vector& gradient, MatrixOut whitened,
-             MatrixOut step) const;
+  /// `whitened` is the support's gradient on entry and its step on exit; the outside coefficients' steps are
+  /// put in `step`. `signs` is 0 for a coefficient that must go to zero. False if the system is singular.
+  bool solve(const Events& events, const Vector& w, const Vector& signs, const Vector& gradient,
+             MatrixOut whitened, MatrixOut step) const;
 
  private:
   const Problem& problem_;

@@ -61,8 +61,8 @@ Vector quadratic_deletions(const Problem& problem, Fit& fitted, const DeletionSi
 /// All deletions for a ridge penalty or none, from one factorisation.
 std::optional<RouteResult> ridge_deletions(const DeletionJob& job, Effort effort);
 
-/// For an elastic penalty, low-rank updates of one factorisation follow each deletion across the active set. Any
-/// other penalty gets its leverages, and leaves its rows to the safe route.
+/// For an elastic penalty, low-rank updates of one factorisation follow each deletion across the active set.
+/// Any other penalty gets its leverages, and leaves its rows to the safe route.
 std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effort);
 
 }  // namespace ermine

@@ -28,10 +28,9 @@ void refit_rows(const DeletionJob& job, const RouteResult& route, std::vector<st
   });
 }
 
-
-
 Deletions without_answers(const Problem& problem) {
-  return {Vector::Constant(problem.rows(), undefined), std::vector<std::string>(problem.rows(), "the fit is not unique")};
+  return {Vector::Constant(problem.rows(), undefined),
+          std::vector<std::string>(problem.rows(), "the fit is not unique")};
 }
 
 Deletions run_routes(const DeletionJob& job, LooMethod method) {
@@ -44,7 +43,8 @@ Deletions run_routes(const DeletionJob& job, LooMethod method) {
     quick.set_aside.resize(problem.rows());
     std::iota(quick.set_aside.begin(), quick.set_aside.end(), 0);
   }
-  const std::optional<RouteResult> found = (ridge_strength(*problem.penalty) ? ridge_deletions : sparse_deletions)(quick, effort);
+  const std::optional<RouteResult> found =
+      (ridge_strength(*problem.penalty) ? ridge_deletions : sparse_deletions)(quick, effort);
   if (!found) return without_answers(problem);
   const RouteResult& route = *found;
   Deletions deletions{route.leverage, std::vector<std::string>(problem.rows(), "ok"),

@@ -7,7 +7,8 @@ namespace ermine {
 
 enum class LooMethod { automatic, exact, one_step, refit };
 
-/// `automatic` is exact unless the loss is smooth, the penalty is quadratic, and there are more than 20,000 rows and 50 for each column.
+/// `automatic` is exact unless the loss is smooth, the penalty is quadratic, and there are more than 20,000
+/// rows and 50 for each column.
 bool too_tall_for_exact(const Problem& problem);
 
 /// The rows that hold the intercept finite all alone: the only one of their class.

@@ -21,12 +21,14 @@ std::optional<LocalModel> anchor(const DeletionJob& job, Vector& leverage) {
   const double total = problem.weights.sum();
   const bool second = lambda > 0 && problem.loss->traits().piecewise_quadratic && problem.equal_weights();
   Matrix gram = second ? weighted_gram(problem.x(), problem.curvatures(job.z)) : Matrix();
-  std::optional<LocalModel> local = LocalModel::at(problem, job.z, problem.x(), problem.on_penalised(lambda * total), gram);
+  std::optional<LocalModel> local =
+      LocalModel::at(problem, job.z, problem.x(), problem.on_penalised(lambda * total), gram);
   if (!local) return std::nullopt;
   leverage = local->leverage();
   if (!second) return local;
   local.reset();
-  return LocalModel::at(problem, job.z, problem.x(), problem.on_penalised(lambda * (total - problem.weights[0])), std::move(gram));
+  return LocalModel::at(problem, job.z, problem.x(),
+                        problem.on_penalised(lambda * (total - problem.weights[0])), std::move(gram));
 }
 
 class RidgeRoute {
@@ -152,8 +154,7 @@ class RidgeRoute {
 std::optional<RouteResult> ridge_deletions(const DeletionJob& job, Effort effort) {
   RouteResult result;
   std::optional<LocalModel> local = anchor(job, result.leverage);
-  if (!local)
-    return std::nullopt;
+  if (!local) return std::nullopt;
   RidgeRoute(job, std::move(*local), result).run(effort);
   return result;
 }

@@ -12,8 +12,8 @@ namespace {
 
 constexpr int most_rounds = 30;
 
-/// One deletion under the primal-dual active-set method: a Newton step with the signs fixed; then a coefficient that
-/// changed sign is held at zero, and one at zero whose gradient exceeds l1 is freed.
+/// One deletion under the primal-dual active-set method: a Newton step with the signs fixed; then a coefficient
+/// that changed sign is held at zero, and one at zero whose gradient exceeds l1 is freed.
 struct SparseTrack {
   Index row;
   Vector w;
@@ -35,16 +35,22 @@ class SparseRoute {
     std::vector<SparseTrack> tracks;
     tracks.reserve(rows.size());
     std::vector<SparseTrack*> moving;
-    for (const Index i : rows) moving.push_back(&tracks.emplace_back(SparseTrack{i, job_.w, job_.w.cwiseSign()}));
+    for (const Index i : rows)
+      moving.push_back(&tracks.emplace_back(SparseTrack{i, job_.w, job_.w.cwiseSign()}));
     double typical = 0;
-    const auto scale_of = [&](const SparseTrack& track) { return std::max((track.w - job_.w).norm(), typical); };
+    const auto scale_of = [&](const SparseTrack& track) {
+      return std::max((track.w - job_.w).norm(), typical);
+    };
     for (int round = 0; round < most_rounds && !moving.empty(); ++round) {
       check_interrupt();
       advance(moving, round == 0);
       std::vector<double> sizes;
-      for (const SparseTrack& track : tracks) sizes.push_back(track.failed ? undefined : (track.w - job_.w).norm());
+      for (const SparseTrack& track : tracks)
+        sizes.push_back(track.failed ? undefined : (track.w - job_.w).norm());
       typical = std::max(median(sizes), 1e-9 * job_.w.norm() + 1e-300);
-      std::erase_if(moving, [&](const SparseTrack* track) { return track->failed || track->error <= deletion_tolerance * scale_of(*track); });
+      std::erase_if(moving, [&](const SparseTrack* track) {
+        return track->failed || track->error <= deletion_tolerance * scale_of(*track);
+      });
     }
     std::vector<Index> unsolved;
     for (SparseTrack* track : moving) track->failed = true;
@@ -56,7 +62,8 @@ class SparseRoute {
     for (Index k = 0; const SparseTrack& track : tracks) {
       block.rows.push_back(track.row);
       block.changes.row(k) = one_step ? track.first_change : Vector(track.w - job_.w);
-      block.inexactness[k++] = (track.error + (one_step ? (job_.w + track.first_change - track.w).norm() : 0)) / scale_of(track);
+      block.inexactness[k++] =
+          (track.error + (one_step ? (job_.w + track.first_change - track.w).norm() : 0)) / scale_of(track);
     }
     if (!tracks.empty()) job_.sink(block);
     return unsolved;
@@ -64,7 +71,8 @@ class SparseRoute {
 
  private:
   /// The true gradient of each track's mean loss, by two products, and the rows whose curvature has changed.
-  Matrix sweep(const std::vector<SparseTrack*>& tracks, bool first, std::vector<ActiveSetModel::Events>& events) const {
+  Matrix sweep(const std::vector<SparseTrack*>& tracks, bool first,
+               std::vector<ActiveSetModel::Events>& events) const {
     const LocalModel& local = model_.local();
     const Index count = std::ssize(tracks);
     Matrix gradients(count, problem_.columns());
@@ -130,7 +138,8 @@ class SparseRoute {
       SparseTrack& track = *tracks[k];
       // With more events than this, a refit is cheaper.
       const auto many = std::ssize(events[k].rows) + std::ssize(events[k].outside) > 60 + 2 * whitened.cols();
-      track.failed = many || !model_.solve(events[k], track.w, track.signs, gradients.row(k), whitened.row(k), steps.row(k));
+      track.failed = many || !model_.solve(events[k], track.w, track.signs, gradients.row(k), whitened.row(k),
+                                           steps.row(k));
     }
     model_.local().factor.unwhiten(whitened);
     steps(Eigen::all, model_.support()) = whitened;
@@ -172,9 +181,11 @@ std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effor
   const SparseRoute route(job, model);
   Progress progress("deleting rows", problem.rows());
   std::mutex mutex;
-  const Index block = std::clamp<Index>(4000000 / (problem.rows() + problem.columns()), 16, std::clamp<Index>(problem.rows() / 2, 16, 256));
+  const Index block = std::clamp<Index>(4000000 / (problem.rows() + problem.columns()), 16,
+                                        std::clamp<Index>(problem.rows() / 2, 16, 256));
   parallel_blocks(std::ssize(rows), block, [&](Index first, Index size) {
-    const std::vector<Index> unsolved = route.solve({rows.begin() + first, rows.begin() + first + size}, effort == Effort::one_step);
+    const std::vector<Index> unsolved =
+        route.solve({rows.begin() + first, rows.begin() + first + size}, effort == Effort::one_step);
     progress.advance(size);
     const std::lock_guard lock(mutex);
     result.unsolved.insert(result.unsolved.end(), unsolved.begin(), unsolved.end());

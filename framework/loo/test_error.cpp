@@ -1,4 +1,5 @@
 #include <ermine/data/covariance.hpp>
+#include <ermine/loo/leave_one_out.hpp>
 #include <ermine/loo/test_error.hpp>
 #include <ermine/numerics/surface.hpp>
 
@@ -21,6 +22,63 @@ class ErrorOnRows : public TestError {
   }
 
   [[nodiscard]] Matrix digest(const Vector& w, const MatrixIn& changes) const override {
+    if (!too_tall_for_exact(model_.problem) || x_.rows() < 50 * x_.cols() || !metric_.traits().continuous)
+      return row_by_row(w, changes);
+    const std::shared_ptr<const Expansion> expansion = expansion_at(w);
+    const auto forms = [&](const Matrix& form) {
+      return Vector((changes * form).cwiseProduct(changes).rowwise().sum());
+    };
+    Matrix digests = Matrix::Zero(changes.rows(), 3);
+    digests.col(0) = -(changes * expansion->gradient + forms(expansion->hessian) / 2);
+    digests.col(1) = forms(expansion->covariance).cwiseMax(0).cwiseSqrt();
+    const Vector moves = forms(expansion->gram);
+    std::vector<Index> large;
+    for (Index k = 0; k < moves.size(); ++k) {
+      if (!(moves[k] < square(expansion->step))) large.push_back(k);
+    }
+    if (!large.empty()) digests(large, Eigen::all) = row_by_row(w, changes(large, Eigen::all));
+    return digests;
+  }
+
+  [[nodiscard]] ErrorDrops drops(const Vector& /*w*/, const Matrix& digests) const override {
+    return {digests.col(0), digests.col(1)};
+  }
+
+ private:
+  /// On very tall data, n times the test rows is too much work. There, a change that moves the test predictions
+  /// by less than a thousandth of their spread gets the error's expansion to second order.
+  struct Expansion {
+    Vector w;
+    double step;
+    Vector gradient;
+    Matrix hessian;
+    Matrix covariance;  ///< of the gradient, as a mean over test rows
+    Matrix gram;
+  };
+
+  std::shared_ptr<const Expansion> expansion_at(const Vector& w) const {
+    const std::lock_guard lock(mutex_);
+    if (expansion_ && expansion_->w == w) return expansion_;
+    const Vector z = x_ * w;
+    const double step = 1e-3 * std::sqrt((z.array() - z.mean()).square().mean());
+    const auto errors_at = [&](double shift) {
+      Vector errors(z.size());
+      metric_.error(*model_.problem.loss, in(Vector(z.array() + shift)), in(y_), out(errors));
+      return errors;
+    };
+    const Vector slopes = (errors_at(step) - errors_at(-step)) / (2 * step);
+    const Vector curvatures = (errors_at(step) + errors_at(-step) - 2 * errors_at(0)) / square(step);
+    const Vector gradient = x_.transpose() * shares_.cwiseProduct(slopes);
+    const Matrix spread = shares_.asDiagonal() * ((slopes.asDiagonal() * x_).rowwise() - gradient.transpose());
+    const auto form = [&](const Vector& weights) {
+      return Matrix(x_.transpose() * Matrix(weights.asDiagonal() * x_));
+    };
+    return expansion_ =
+               std::make_shared<Expansion>(Expansion{w, step, gradient, form(shares_.cwiseProduct(curvatures)),
+                                                     spread.transpose() * spread, form(shares_)});
+  }
+
+  [[nodiscard]] Matrix row_by_row(const Vector& w, const MatrixIn& changes) const {
     constexpr Index tile_rows = 1024;
     Matrix sums = Matrix::Zero(changes.rows(), 3);  // of s d, s^2 d and s^2 d^2, for shares s and drops d
     for (Index first = 0; first < x_.rows(); first += tile_rows) {
@@ -48,11 +106,8 @@ class ErrorOnRows : public TestError {
     return sums;
   }
 
-  [[nodiscard]] ErrorDrops drops(const Vector& /*w*/, const Matrix& digests) const override {
-    return {digests.col(0), digests.col(1)};
-  }
-
- private:
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const Expansion> expansion_;
   const Metric& metric_;
   const Model& model_;
   Matrix x_;

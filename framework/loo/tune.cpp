@@ -18,20 +18,26 @@ std::vector<double> default_factors(const Problem& problem, Index count) {
   Vector free_step = -step * gradient;
   free_step.tail(problem.columns() - problem.penalised()).setZero();
   // The share of a gradient step from zero that the penalty, times this factor, lets through.
-  const auto passed = [&](double factor) { return apply_prox(problem, free_step, factor * step).norm() / free_step.norm(); };
+  const auto passed = [&](double factor) {
+    return apply_prox(problem, free_step, factor * step).norm() / free_step.norm();
+  };
   // With many features, the leading directions have d / n times the average curvature.
-  const double wide = std::max(1.0, static_cast<double>(problem.columns()) / static_cast<double>(problem.rows()));
+  const double wide =
+      std::max(1.0, static_cast<double>(problem.columns()) / static_cast<double>(problem.rows()));
   double low = 1e-30;
   double high = 1e30;
-  for (int halving = 0; halving < 30; ++halving) (passed(std::sqrt(low * high)) > 0.01 / wide ? low : high) = std::sqrt(low * high);
+  for (int halving = 0; halving < 30; ++halving)
+    (passed(std::sqrt(low * high)) > 0.01 / wide ? low : high) = std::sqrt(low * high);
   const double decades = passed(2 * high) > 0 ? 7.5 : (wide > 1 ? 2 : 3.5);
   std::vector<double> factors(count);
-  for (Index k = 0; k < count; ++k) factors[k] = high * std::pow(10, -decades * static_cast<double>(k) / static_cast<double>(count - 1));
+  for (Index k = 0; k < count; ++k)
+    factors[k] = high * std::pow(10, -decades * static_cast<double>(k) / static_cast<double>(count - 1));
   return factors;
 }
 
 /// A row that is alone in its class has no prediction at any strength, so it is left out of every score.
-double mean_score(const Problem& problem, const TuneOptions& options, const Vector& predictions, const Vector& weights) {
+double mean_score(const Problem& problem, const TuneOptions& options, const Vector& predictions,
+                  const Vector& weights) {
   Vector errors(predictions.size());
   if (options.metric != nullptr) {
     options.metric->error(*problem.loss, in(predictions), in(problem.y), out(errors));
@@ -42,13 +48,15 @@ double mean_score(const Problem& problem, const TuneOptions& options, const Vect
   return (weights.array() > 0).select(weights.cwiseProduct(errors), 0).sum() / weights.sum();
 }
 
-TunePath::Point score(const Problem& problem, Fit& fitted, const TuneOptions& options, bool exact, const Vector& weights) {
+TunePath::Point score(const Problem& problem, Fit& fitted, const TuneOptions& options, bool exact,
+                      const Vector& weights) {
   TunePath::Point point{0, undefined, undefined, (fitted.w.head(problem.penalised()).array() != 0).count()};
   if (exact) {
     Vector predictions = Vector::Constant(problem.rows(), undefined);
     point.df = leave_one_out(problem, fitted, LooMethod::exact, [&](const DeletionBlock& block) {
-      for (Index k = 0; const Index i : block.rows) predictions[i] = fitted.z[i] + problem.x().row(i).dot(block.changes.row(k++));
-    }).leverage.sum();
+                 for (Index k = 0; const Index i : block.rows)
+                   predictions[i] = fitted.z[i] + problem.x().row(i).dot(block.changes.row(k++));
+               }).leverage.sum();
     point.score = mean_score(problem, options, predictions, weights);
     return point;
   }
@@ -57,10 +65,12 @@ TunePath::Point score(const Problem& problem, Fit& fitted, const TuneOptions& op
   const Vector gaps = 1 - local->leverage().array();
   point.df = local->leverage().sum();
   if (options.criterion == TuneCriterion::loo) {
-    point.score = mean_score(problem, options, fitted.z + local->slopes.cwiseProduct(local->reach).cwiseQuotient(gaps), weights);
+    point.score = mean_score(problem, options,
+                             fitted.z + local->slopes.cwiseProduct(local->reach).cwiseQuotient(gaps), weights);
   } else {
     const Vector errors = problem.y - fitted.z - point.df / local->curvatures.dot(gaps) * local->slopes;
-    point.score = options.criterion == TuneCriterion::risk ? errors.cwiseAbs().mean() : errors.cwiseAbs2().mean();
+    point.score =
+        options.criterion == TuneCriterion::risk ? errors.cwiseAbs().mean() : errors.cwiseAbs2().mean();
   }
   return point;
 }
@@ -68,7 +78,8 @@ TunePath::Point score(const Problem& problem, Fit& fitted, const TuneOptions& op
 }  // namespace
 
 TunePath tune(const Problem& problem, const TuneOptions& options) {
-  std::vector<double> factors = options.factors.empty() ? default_factors(problem, options.count) : options.factors;
+  std::vector<double> factors =
+      options.factors.empty() ? default_factors(problem, options.count) : options.factors;
   std::sort(factors.begin(), factors.end(), std::greater());
   const auto n = static_cast<double>(problem.rows());
   const bool cheap = problem.penalty->elastic() && n * n * (30 + static_cast<double>(problem.columns())) <= 3e8;
@@ -102,7 +113,9 @@ TunePath tune(const Problem& problem, const TuneOptions& options) {
     const bool unpenalised = point.df > 0.9999 * static_cast<double>(problem.columns());
     if (turned || unpenalised) break;
   }
-  if (path.best < 0) throw ComputeError("no penalty strength on the path has a defined score. Add a ridge term, or give 'factors'");
+  if (path.best < 0)
+    throw ComputeError(
+        "no penalty strength on the path has a defined score. Add a ridge term, or give 'factors'");
   return path;
 }
 

@@ -32,8 +32,8 @@ struct TunePath {
   bool exact = false;
 };
 
-/// Fits a path of penalty strengths, each from the last one's fit. The default path starts where the coefficients
-/// are all but zero, and stops once the score has clearly turned.
+/// Fits a path of penalty strengths, each from the last one's fit. The default path starts where the
+/// coefficients are all but zero, and stops once the score has clearly turned.
 TunePath tune(const Problem& problem, const TuneOptions& options);
 
 }  // namespace ermine

@@ -40,6 +40,7 @@ struct Dataset {
   // Where not every input row is a training row, these have an entry for each input row.
   std::vector<std::string> left_out;  ///< why it is no training row, or "" if it is one
   std::vector<std::string> ids;
+  std::vector<std::string> groups;
   std::vector<double> input_labels;
 
   std::vector<std::string> classes;  ///< the names of -1 and +1
@@ -52,6 +53,7 @@ struct DrawRequest {
   Index replicate = 0;
   Labels labels = Labels::real;  ///< what the loss and metric need
   bool intercept = true;
+  bool two_values_are_classes = false;  ///< even if they are numbers, and the loss would take them as such
 };
 
 /// Where the data come from. The constructor only reads settings; `draw` does the work. Const and thread-safe.

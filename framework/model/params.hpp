@@ -73,7 +73,8 @@ class ERMINE_API Params {
   /// A choice as the enumerator in the same place. The first is the default.
   template <class Enumeration>
   Enumeration pick(Name name, const std::vector<std::string>& options, Name help) {
-    return static_cast<Enumeration>(std::find(options.begin(), options.end(), choice(name, options[0], options, help)) - options.begin());
+    return static_cast<Enumeration>(
+        std::find(options.begin(), options.end(), choice(name, options[0], options, help)) - options.begin());
   }
   /// An absolute path, from one relative to where it was typed.
   std::string path(Name name, const std::optional<std::string>& fallback, Name help);

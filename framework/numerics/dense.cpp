@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <string_view>
+#include <unordered_set>
 
 #include <ermine/base/parallel.hpp>
 #include <ermine/numerics/dense.hpp>
@@ -45,7 +47,8 @@ Matrix row_products(const Matrix& rows) {
   const auto length = static_cast<int>(rows.cols());
   Matrix products = Matrix::Zero(count, count);
   if (rows.size() == 0) return products;
-  cblas_dsyrk(CblasRowMajor, CblasUpper, CblasNoTrans, count, length, 1, rows.data(), length, 1, products.data(), count);
+  cblas_dsyrk(CblasRowMajor, CblasUpper, CblasNoTrans, count, length, 1, rows.data(), length, 1,
+              products.data(), count);
   symmetrise(products);
   return products;
 }
@@ -57,6 +60,16 @@ void symmetrise(Matrix& upper) {
       for (Index i = first; i < std::min(first + band, j); ++i) upper(j, i) = upper(i, j);
     }
   }
+}
+
+std::vector<Index> distinct_rows(const MatrixIn& x) {
+  std::unordered_set<std::string_view> seen(x.rows());
+  std::vector<Index> rows;
+  for (Index i = 0; i < x.rows(); ++i) {
+    if (seen.emplace(reinterpret_cast<const char*>(x.row(i).data()), x.cols() * sizeof(double)).second)
+      rows.push_back(i);
+  }
+  return rows;
 }
 
 double median(std::vector<double> values) {

@@ -31,6 +31,9 @@ Matrix row_products(const Matrix& rows);
 /// Copies the upper triangle into the lower.
 void symmetrise(Matrix& upper);
 
+/// The first of each set of equal rows.
+std::vector<Index> distinct_rows(const MatrixIn& x);
+
 /// The middle one of some values, ignoring undefined ones; 0 if there are none.
 double median(std::vector<double> values);
 

@@ -13,9 +13,12 @@ ERMINE_VECTORISED double mixture_cdf(double x, In weights, In means, In precisio
 #pragma omp simd reduction(+ : sum)
   for (std::size_t k = 0; k < weights.size(); ++k) {
     const double score = (x - means[k]) * precisions[k];
-    // Abramowitz and Stegun 26.2.17: within 8e-8, far below any table's tolerance, and three times quicker than erfc.
+    // Abramowitz and Stegun 26.2.17: within 8e-8, far below any table's tolerance, and three times quicker than
+    // erfc.
     const double t = 1 / (1 + 0.2316419 * std::abs(score));
-    const double tail = normal_density(score) * t * (0.319381530 + t * (-0.356563782 + t * (1.781477937 + t * (-1.821255978 + t * 1.330274429))));
+    const double tail =
+        normal_density(score) * t *
+        (0.319381530 + t * (-0.356563782 + t * (1.781477937 + t * (-1.821255978 + t * 1.330274429))));
     sum += weights[k] * (score > 0 ? 1 - tail : tail);
   }
   return sum;

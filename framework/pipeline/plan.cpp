@@ -47,8 +47,13 @@ DrawRequest Plan::request(Index replicate) const {
 }
 
 Results Plan::run(Index replicate) {
-  return run(needs_data() ? std::make_shared<const Dataset>(settings_->design->draw(request(replicate)))
-                          : nullptr);
+  if (!needs_data()) return run(nullptr);
+  const Stopwatch watch;
+  auto data = std::make_shared<const Dataset>(settings_->design->draw(request(replicate)));
+  const double seconds = watch.seconds();
+  Results results = run(std::move(data));
+  results.summary.entry("data").set("seconds", seconds);
+  return results;
 }
 
 Results Plan::run(std::shared_ptr<const Dataset> data) {

@@ -56,7 +56,29 @@ void Run::prepare_model() {
   }
 }
 
+Index Run::coefficient_named(const std::string& name, const std::string& asked_at) const {
+  std::vector<std::string> names;
+  for (const Index j : coefficient_order()) {
+    if (names.emplace_back(feature_name(j)) == name) return j;
+  }
+  throw InputError(asked_at, "there is no coefficient " + in_quotes(name), suggest(name, names));
+}
+
+std::vector<Index> Run::coefficient_order() const {
+  std::vector<Index> order(settings.intercept ? 1 : 0, data->train.x.columns());
+  for (Index j = 0; j < data->train.x.columns(); ++j) order.push_back(j);
+  return order;
+}
+
+DataTable& Run::row_table(Results& results, const std::string& name) {
+  DataTable& table = results.table(name);
+  const std::vector<Column>& samples = results.table("samples").columns;
+  if (table.columns.empty()) table.columns.assign(samples.begin(), samples.begin() + 3);
+  return table;
+}
+
 std::string Run::feature_name(Index j) const {
+  if (j == data->train.x.columns()) return "(intercept)";
   return data->feature_names.empty() ? fmt::format("x{}", j + 1) : data->feature_names[j];
 }
 

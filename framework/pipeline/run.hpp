@@ -26,7 +26,12 @@ class Run {
   void prepare_model();
 
   [[nodiscard]] bool has_classes() const { return !data->classes.empty(); }
+  /// Here and below, the number of features stands for the intercept.
   [[nodiscard]] std::string feature_name(Index j) const;
+  [[nodiscard]] Index coefficient_named(const std::string& name, const std::string& asked_at) const;
+  /// As in coefficients.csv: the intercept, if there is one, and then the features.
+  [[nodiscard]] std::vector<Index> coefficient_order() const;
+  [[nodiscard]] Index input_count() const { return input_count_; }
   /// The name of a plugin of the spec, such as "metric".
   [[nodiscard]] std::string name_of(const std::string& key) const;
   /// The input row, from 0, of each training row.
@@ -37,6 +42,8 @@ class Run {
 
   /// Describes the data in the summary, and starts samples.csv.
   void report_data(Results& results) const;
+  /// A table with a line for every input row, which starts with the row, id and status of samples.csv.
+  static DataTable& row_table(Results& results, const std::string& name);
   /// Some training rows of samples.csv, for people: each with its row, id and label, and these columns.
   [[nodiscard]] DataTable show_rows(Results& results, const std::vector<Index>& rows,
                                     const std::vector<std::string>& columns) const;

@@ -115,8 +115,13 @@ Results Study::run_cells(const OutputFolder& folder) const {
   return results;
 }
 
-Results Study::run(OutputFolder& folder) const {
-  Results results = is_single() ? Plan(spec_, plugins_).run(0) : run_cells(folder);
+Results Study::run(OutputFolder& folder, const Prepared& prepared) const {
+  const auto run_single = [&] {
+    return prepared.data ? Plan(spec_, plugins_).run(prepared.data) : Plan(spec_, plugins_).run(0);
+  };
+  Results results = is_single() ? run_single() : run_cells(folder);
+  if (!prepared.preface.empty())
+    results.findings.insert(results.findings.begin(), {Finding::Rank::setting, prepared.preface});
   if (is_single() && draw_) {
     add_comparison_figures({results.comparisons.begin(), results.comparisons.end()}, results);
     for (const FigureRequest& request : figures_) request.draw(results);

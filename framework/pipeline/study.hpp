@@ -6,6 +6,12 @@
 
 namespace ermine {
 
+/// What a command did before the study.
+struct Prepared {
+  std::shared_ptr<const Dataset> data;  ///< already drawn, for a single run
+  std::string preface;
+};
+
 /// A whole spec: every setting of its sweep, each with its replicates, and what to draw.
 class Study {
  public:
@@ -17,7 +23,7 @@ class Study {
   [[nodiscard]] const Value& resolved() const { return resolved_; }
 
   /// Runs it and writes its files.
-  Results run(OutputFolder& folder) const;
+  Results run(OutputFolder& folder, const Prepared& prepared = {}) const;
 
  private:
   [[nodiscard]] bool is_single() const { return sweep_.paths().empty() && replicates_ == 1; }

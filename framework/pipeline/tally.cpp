@@ -96,8 +96,10 @@ void add_pooled(const Tally& tally, DataTable& means, std::vector<std::string>& 
       const double mean = std::accumulate(one.sorted.begin(), one.sorted.end(), 0.0) / count;
       double variance = 0;
       for (const double value : one.sorted) variance += square(value - mean) / count;
-      for (const auto& [kind, distance] : {std::pair{"kolmogorov", apart.kolmogorov}, {"wasserstein", apart.wasserstein},
-                                           {"mean", mean}, {"sd", std::sqrt(variance)}}) {
+      for (const auto& [kind, distance] : {std::pair{"kolmogorov", apart.kolmogorov},
+                                           {"wasserstein", apart.wasserstein},
+                                           {"mean", mean},
+                                           {"sd", std::sqrt(variance)}}) {
         const std::string name = fmt::format("pooled.{}_{}", one.quantity, kind);
         auto column =
             std::find_if(columns.begin(), columns.end(), [&](const Column& c) { return c.name == name; });

@@ -7,7 +7,7 @@
 namespace ermine {
 namespace {
 
-constexpr double line_tolerance = 5e-5;
+constexpr double line_tolerance = 1e-4;
 constexpr double wanted_accuracy = 1e-3;
 
 /// Cells of eta, narrower where the mass is.

@@ -75,6 +75,7 @@ class FileDesign : public Design {
     positive_ =
         params.texts("positive", "the labels of the class +1; by default the later of two in sort order");
     id_ = params.text("id", "", "a column that names the rows");
+    group_ = params.text("group", "", "a column of groups, for the step 'delete'");
     weights_ = params.text("weights", "", "a column of row weights");
     columns_.features = params.texts("features", "the columns to use; by default all that have no other role");
     columns_.drop = params.texts("drop", "columns to leave out");
@@ -100,15 +101,14 @@ class FileDesign : public Design {
     const Table& table = sheet.table();
     std::vector<Index> taken;
     if (sheet.tables.labels == sheet.tables.features) taken.push_back(sheet.tables.label_column);
-    for (const std::string& name : {weights_, id_}) {
+    for (const std::string& name : {weights_, group_, id_}) {
       if (!name.empty()) taken.push_back(table.require(name, columns_.asked_at));
     }
     const ColumnRoles roles = assign_columns(table, columns_, taken);
     data.notes.insert(data.notes.end(), roles.notes.begin(), roles.notes.end());
-    if (const std::optional<Index> id = id_.empty() ? roles.id : taken.back()) {
-      for (Index i = 0; const double cell : table.column(*id)) data.ids.push_back(table.text(i++, cell));
-    }
-    const LabelCoder labels(sheet.tables, request.labels, positive_);
+    if (const std::optional<Index> id = id_.empty() ? roles.id : taken.back()) data.ids = table.texts(*id);
+    if (!group_.empty()) data.groups = table.texts(table.require(group_, columns_.asked_at));
+    const LabelCoder labels(sheet.tables, request, positive_);
     data.classes = labels.classes();
     sheet.columns = matching_columns(table, roles.features, table);
     screen(sheet, labels, data.notes);
@@ -153,7 +153,11 @@ class FileDesign : public Design {
         params.choice("header", "auto", {"auto", "true", "false"}, "whether a line names the columns");
     if (header != "auto") format_.header = header == "true";
     format_.verbatim = columns_.categorical;
-    if (!id_.empty()) format_.verbatim.push_back(id_);
+    format_.features = columns_.features;
+    format_.features.insert(format_.features.end(), {train_.target, weights_});
+    for (const std::string& name : {id_, group_}) {
+      if (!name.empty()) format_.verbatim.push_back(name);
+    }
   }
 
   [[nodiscard]] LabelledTable open(const TableSource& source, Dataset& data) const {
@@ -231,6 +235,7 @@ class FileDesign : public Design {
   std::string holdout_at_;
   std::vector<std::string> positive_;
   std::string id_;
+  std::string group_;
   std::string weights_;
   std::string covariance_;
   bool impute_ = false;

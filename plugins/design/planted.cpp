@@ -8,7 +8,9 @@ namespace ermine {
 class Planted : public Design {
  public:
   explicit Planted(Params& params)
-      : rows_(params.plugin<Design>("rows", "", "the design whose features are used")), law_(read_label_law(params)), beta_(params) {}
+      : rows_(params.plugin<Design>("rows", "", "the design whose features are used")),
+        law_(read_label_law(params)),
+        beta_(params) {}
 
   [[nodiscard]] Dataset draw(const DrawRequest& request) const override {
     Dataset data = rows_->draw({request.seed, request.replicate, Labels::real, request.intercept});
@@ -20,7 +22,8 @@ class Planted : public Design {
       double mean = 0;
       double variance = 0;
       for (Index i = 0; i < x.rows(); ++i) mean += (x(i, j) - x(0, j)) / static_cast<double>(x.rows());
-      for (Index i = 0; i < x.rows(); ++i) variance += square(x(i, j) - x(0, j) - mean) / static_cast<double>(x.rows());
+      for (Index i = 0; i < x.rows(); ++i)
+        variance += square(x(i, j) - x(0, j) - mean) / static_cast<double>(x.rows());
       beta[j] = variance > 0 ? beta[j] / std::sqrt(variance) : 0;
       offset -= request.intercept ? beta[j] * (mean + x(0, j)) : 0;
     }
@@ -32,7 +35,8 @@ class Planted : public Design {
         rows->y[i] = law_->label(signal, random.normal());
       }
     }
-    data.classes = law_->labels() == Labels::binary ? std::vector<std::string>{"-1", "1"} : std::vector<std::string>();
+    data.classes =
+        law_->labels() == Labels::binary ? std::vector<std::string>{"-1", "1"} : std::vector<std::string>();
     data.input_labels.clear();
     data.truth.reset();
     data.planted_beta = std::move(beta);

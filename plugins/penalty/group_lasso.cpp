@@ -10,7 +10,8 @@ class GroupLasso : public Penalty {
   explicit GroupLasso(Params& params)
       : where_(params.where()),
         lambda_(params.real("lambda", 0.1, positive, "strength, beside the mean loss")),
-        size_(params.integer("size", 5, {1, infinity}, "groups are runs of this many features; the last may be shorter")) {
+        size_(params.integer("size", 5, {1, infinity},
+                             "groups are runs of this many features; the last may be shorter")) {
     std::map<std::string, std::size_t> numbers;
     for (const std::string& name : params.texts("groups", "or else a group's name for each feature")) {
       groups_.push_back(numbers.try_emplace(name, numbers.size()).first->second);
@@ -50,14 +51,18 @@ class GroupLasso : public Penalty {
     double length = 0;
     double product = 0;
 
-    [[nodiscard]] double kept(double step) const { return length > step * strength ? 1 - step * strength / length : 0; }
+    [[nodiscard]] double kept(double step) const {
+      return length > step * strength ? 1 - step * strength / length : 0;
+    }
   };
 
   [[nodiscard]] std::size_t group_of(std::size_t j) const { return groups_.empty() ? j / size_ : groups_[j]; }
 
   [[nodiscard]] std::vector<Group> summarise(In w, In other) const {
     if (!groups_.empty() && groups_.size() != w.size()) {
-      throw InputError(where_, "'groups' names " + count_of(std::ssize(groups_), "feature") + ", and there are " + std::to_string(w.size()),
+      throw InputError(where_,
+                       "'groups' names " + count_of(std::ssize(groups_), "feature") + ", and there are " +
+                           std::to_string(w.size()),
                        "Give one for each line of coefficients.csv but the intercept");
     }
     std::vector<Group> groups(groups_.empty() ? (w.size() + size_ - 1) / size_ : w.size());
@@ -67,7 +72,8 @@ class GroupLasso : public Penalty {
       group.length += square(w[j]);
       group.product += w[j] * other[j];
     }
-    for (Group& group : groups) group = {lambda_ * std::sqrt(group.strength), std::sqrt(group.length), group.product};
+    for (Group& group : groups)
+      group = {lambda_ * std::sqrt(group.strength), std::sqrt(group.length), group.product};
     return groups;
   }
 

@@ -9,11 +9,13 @@ class Slope : public Penalty {
  public:
   explicit Slope(Params& params)
       : lambda_(params.real("lambda", 0.1, positive, "the weight of the largest coefficient")),
-        level_(params.real("q", 0.1, {0, 1, true}, "the k-th weight is in proportion to the normal quantile at 1 - k q / (2 d)")) {}
+        level_(params.real("q", 0.1, {0, 1, true},
+                           "the k-th weight is in proportion to the normal quantile at 1 - k q / (2 d)")) {}
 
   [[nodiscard]] double value(In w) const override {
     double sum = 0;
-    for (std::size_t rank = 0; const std::size_t j : by_size(w, 0)) sum += weights(w.size())[rank++] * std::abs(w[j]);
+    for (std::size_t rank = 0; const std::size_t j : by_size(w, 0))
+      sum += weights(w.size())[rank++] * std::abs(w[j]);
     return lambda_ * sum;
   }
 
@@ -28,7 +30,8 @@ class Slope : public Penalty {
     for_each_cluster(w, step, result, [&](std::span<const std::size_t> members, double /*size*/) {
       double sum = 0;
       for (const std::size_t j : members) sum += std::copysign(1, w[j]) * direction[j];
-      for (const std::size_t j : members) result[j] = std::copysign(1, w[j]) * sum / static_cast<double>(members.size());
+      for (const std::size_t j : members)
+        result[j] = std::copysign(1, w[j]) * sum / static_cast<double>(members.size());
     });
   }
 
@@ -44,7 +47,9 @@ class Slope : public Penalty {
     thread_local std::vector<double> known;
     thread_local double known_level = 0;
     if (known.size() != d || known_level != level_) {
-      const auto quantile = [&](std::size_t k) { return normal_quantile(static_cast<double>(k) * level_ / static_cast<double>(2 * d)); };
+      const auto quantile = [&](std::size_t k) {
+        return normal_quantile(static_cast<double>(k) * level_ / static_cast<double>(2 * d));
+      };
       known.resize(d);
       for (std::size_t k = 0; k < d; ++k) known[k] = quantile(k + 1) / quantile(1);
       known_level = level_;
@@ -58,11 +63,13 @@ class Slope : public Penalty {
     for (std::size_t j = 0; j < w.size(); ++j) {
       if (std::abs(w[j]) > least) order.push_back(j);
     }
-    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return std::abs(w[a]) > std::abs(w[b]); });
+    std::sort(order.begin(), order.end(),
+              [&](std::size_t a, std::size_t b) { return std::abs(w[a]) > std::abs(w[b]); });
     return order;
   }
 
-  /// Pools adjacent violators of the sorted sizes less their weights. Zeroes `result`, and visits each cluster left.
+  /// Pools adjacent violators of the sorted sizes less their weights. Zeroes `result`, and visits each cluster
+  /// left.
   template <class Visit>
   void for_each_cluster(In w, double step, Out result, const Visit& visit) const {
     struct Cluster {

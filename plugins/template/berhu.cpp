@@ -13,7 +13,8 @@ class Berhu : public ermine::Penalty {
   void prox(ermine::In w, double step, ermine::Out result) const override {
     for (std::size_t j = 0; j < w.size(); ++j) {
       const double size = std::abs(w[j]);
-      result[j] = std::copysign(std::fmax(0, std::fmin(size - step * lambda_, size / (1 + step * lambda_))), w[j]);
+      result[j] =
+          std::copysign(std::fmax(0, std::fmin(size - step * lambda_, size / (1 + step * lambda_))), w[j]);
     }
   }
   [[nodiscard]] std::unique_ptr<Penalty> scaled(double factor) const override {

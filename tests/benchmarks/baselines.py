@@ -149,3 +149,12 @@ def margin_sampling(X: Array, y: Array, lam: float, start: int = 10, queries: in
             chosen.append(int(margin.argmin()))
 
     return seconds(loop, 2)
+
+
+def read_table(path: str) -> tuple[str, float]:
+    """polars where it is installed (Debian has no package of it), and else NumPy."""
+    try:
+        import polars
+    except ImportError:
+        return "numpy.loadtxt", seconds(lambda: np.loadtxt(path, delimiter=",", skiprows=1), 1)
+    return "polars", seconds(lambda: polars.read_csv(path), 5)

@@ -110,6 +110,33 @@ def tables(folder: Path) -> None:
           ermine(folder, "run", ROOT / "experiments/bsz_tables.yaml", repeats=1)["command"], 60)
 
 
+@job
+def reading(folder: Path) -> None:
+    X = np.random.default_rng(0).standard_normal((80000, 101))
+    with open(folder / "wide.csv", "w") as file:
+        file.write(",".join(f"c{j}" for j in range(101)) + "\n")
+        file.writelines(",".join(map(repr, row)) + "\n" for row in X.tolist())
+    design = {"name": "file", "path": "wide.csv", "target": "c0"}
+    (folder / "spec.yaml").write_text(json.dumps({"design": design, "loss": "square", "penalty": "ridge",
+                                                  "steps": ["fit"], "figures": "none"}))
+    ours = ermine(folder, "run", folder / "spec.yaml", repeats=5)
+    labels = np.loadtxt(folder / "out/samples.csv", delimiter=",", skiprows=1, usecols=3)
+    assert np.array_equal(labels, X[:, 0])
+    name, seconds = baselines.read_table(str(folder / "wide.csv"))
+    compare(f"reading {(folder / 'wide.csv').stat().st_size / 1e6:.0f} MB of CSV", ours["data"], name, seconds, 1 / 1.5)
+    limit("  peak memory of the whole run", ours["memory"] * 1e9 / X.nbytes, 2.5, "times the matrix")
+
+
+@job
+def audit(folder: Path) -> None:
+    rng = np.random.default_rng(0)
+    for n, d, target in ((1000000, 50, 30), (200, 50000, 30)):
+        X, signal = baselines.gaussian(n, d, rng)
+        np.savez(folder / "data.npz", x=X, y=signal + rng.logistic(size=n) > 0)
+        ours = ermine(folder, "audit", folder / "data.npz", "--target", "y", repeats=1)
+        limit(f"audit of {n} x {d}, logistic, in {ours['memory']:.2f} GB", ours["command"], target)
+
+
 def main(names: list[str]) -> None:
     if not set(names) <= set(JOBS):
         sys.exit(f"choose jobs from: {', '.join(JOBS)}")

@@ -73,6 +73,20 @@ TEST_CASE("a label function alone gives the same law") {
         doctest::Approx(PopulationError(*metric, *loss, shipped)({1, 0.5, 0.2})).epsilon(1e-9));
 }
 
+TEST_CASE("on very tall data, small changes of the test error match the sum over test rows") {
+  const Dataset data = make<Design>("{name: gaussian, d: 3, n: 30000, link: logistic}")->draw({});
+  const Model model(view_of(data.train), make<Loss>("logistic"), make<Penalty>("ridge"), {});
+  const auto metric = make<Metric>("log_loss");
+  const auto error = error_on_rows(model, *metric, view_of(data.train));
+  const Vector w = Vector::LinSpaced(4, -1, 0.5);
+  const Matrix changes = Vector{{1e-4, 5e-4, 0.3}} * Eigen::RowVector4d(1, -0.5, 0.3, 0.2);
+  const ErrorDrops drops = error->drops(w, error->digest(w, changes));
+  for (Index k = 0; k < 3; ++k) {
+    CHECK(std::abs(drops.drop[k] / (error->at(w) - error->at(w + changes.row(k).transpose())) - 1) < 1e-6);
+  }
+  CHECK(drops.standard_error[0] / 1e-4 == doctest::Approx(drops.standard_error[2] / 0.3).epsilon(0.1));
+}
+
 TEST_CASE("an interpolant stands in only where it is accurate") {
   std::vector<Point3> points;
   points.reserve(3000);

@@ -68,8 +68,7 @@ Problem remove_row(const Problem& problem, Index row) {
   for (Index i = 0; i < problem.rows(); ++i) {
     if (i != row) kept.push_back(i);
   }
-  return {std::make_shared<Features>(problem.x()(kept, Eigen::all), problem.intercept()), problem.y(kept),
-          problem.weights(kept), problem.loss, problem.penalty};
+  return problem.only(kept);
 }
 
 Vector plain_newton(const Problem& problem, Vector w) {

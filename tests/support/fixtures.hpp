@@ -72,6 +72,7 @@ Vector deletion_errors(const Problem& problem, const AllDeletions& found, const 
 std::vector<Index> telling_rows(const AllDeletions& found, Index count);
 
 /// On those rows, no true error exceeds both 1e-6 and ten times the row's inexactness.
-void check_honest(const Problem& problem, const AllDeletions& found, Index count, const Refit& refit = plain_newton);
+void check_honest(const Problem& problem, const AllDeletions& found, Index count,
+                  const Refit& refit = plain_newton);
 
 }  // namespace ermine::testing

@@ -17,11 +17,10 @@ std::string objective_in_words(const Run& run) {
 void report_coefficients(const Run& run, Results& results) {
   const Scaling& scaling = run.model->scaling;
   const Matrix user = scaling.to_user(run.fitted->w.transpose());
-  const Index features = user.cols() - 1;
   const Index first = run.settings.intercept ? 1 : 0;
-  std::vector<std::string> names(first, "(intercept)");
-  std::vector<double> estimates(first, user(0, features));
-  for (Index j = 0; j < features; ++j) {
+  std::vector<std::string> names;
+  std::vector<double> estimates;
+  for (const Index j : run.coefficient_order()) {
     names.push_back(run.feature_name(j));
     estimates.push_back(user(0, j));
   }
@@ -37,12 +36,36 @@ void report_coefficients(const Run& run, Results& results) {
     if (!marked.empty()) results.note(meaning + join(marked));
   };
   mark(scaling.constant(), "constant", 0, "constant columns, with the coefficient 0: ");
-  mark(scaling.redundant(), "redundant", undefined, "redundant columns, left out as combinations of earlier ones: ");
-  mark(scaling.equal(), "not unique", std::nullopt, "the split of a coefficient among equal columns is not unique, and the first is given all of it: ");
+  mark(scaling.redundant(), "redundant", undefined,
+       "redundant columns, left out as combinations of earlier ones: ");
+  mark(scaling.equal(), "not unique", std::nullopt,
+       "the split of a coefficient among equal columns is not unique, and the first is given all of it: ");
   DataTable& table = results.table("coefficients");
   table.set("name", names);
   table.set("estimate", estimates);
   table.set("status", status);
+}
+
+/// What in a file would make the results mislead.
+void note_hazards(const Run& run, Results& results) {
+  const Problem& problem = run.model->problem;
+  if (const Index repeats = problem.rows() - std::ssize(distinct_rows(problem.x())); repeats > 0) {
+    results.note(
+        fmt::format("the features of {} repeat an earlier row's. Copies hide each other's influence, and "
+                    "flatter the leave-one-out error",
+                    count_of(repeats, "row")));
+  }
+  if (run.settings.standardize || ridge_strength(*problem.penalty) == 0 || problem.penalised() == 0) return;
+  const Vector scales = problem.features->rms().head(problem.penalised());
+  Index least = 0;
+  Index most = 0;
+  if (scales.maxCoeff(&most) < 1e3 * scales.minCoeff(&least)) return;
+  results.note(
+      fmt::format("the scales of {} and {} differ by a factor of {:.0e}, so the penalty and dfbeta treat them "
+                  "very unequally; "
+                  "'standardize: true' mends that",
+                  in_quotes(run.feature_name(run.model->scaling.kept()[most])),
+                  in_quotes(run.feature_name(run.model->scaling.kept()[least])), scales[most] / scales[least]));
 }
 
 class FitStep : public Step {
@@ -96,6 +119,7 @@ class FitStep : public Step {
     }
     results.table("samples").set("prediction", run.by_input_row(in(fitted.z)));
     report_coefficients(run, results);
+    if (!run.data->truth) note_hazards(run, results);
   }
 
  private:

@@ -14,7 +14,8 @@ namespace ermine {
 namespace {
 
 const TabulatedLaw& standard_normal() {
-  static const TabulatedLaw law = tabulate_cdf([](double x, bool /*strictly*/) { return normal_cdf(x); }, {-6, -4, -2, 2, 4, 6}, 2e-5);
+  static const TabulatedLaw law =
+      tabulate_cdf([](double x, bool /*strictly*/) { return normal_cdf(x); }, {-6, -4, -2, 2, 4, 6}, 2e-5);
   return law;
 }
 
@@ -43,8 +44,10 @@ class InferStep : public Step {
  public:
   explicit InferStep(Params& params) {
     options_.level = params.real("level", 0.95, {0, 1, true}, "of the intervals");
-    options_.method = params.pick<InferMethod>("method", {"auto", "known", "published", "projected", "nodewise"}, "the form of the correction");
-    options_.trace = params.pick<TraceMethod>("trace", {"closed_form", "jacobian", "finite_differences"}, "how the trace is found");
+    options_.method = params.pick<InferMethod>(
+        "method", {"auto", "known", "published", "projected", "nodewise"}, "the form of the correction");
+    options_.trace = params.pick<TraceMethod>("trace", {"closed_form", "jacobian", "finite_differences"},
+                                              "how the trace is found");
   }
 
   void compute(Run& run) override {
@@ -58,20 +61,32 @@ class InferStep : public Step {
     summary.set("df", found_.df);
     summary.set("trace", found_.trace);
     summary.set("v_hat", found_.v_hat);
-    summary.set("noise_scale", std::sqrt(found_.v_hat / static_cast<double>(run.model->problem.rows() - found_.repeats)));
+    summary.set("noise_scale",
+                std::sqrt(found_.v_hat / static_cast<double>(run.model->problem.rows() - found_.repeats)));
     summary.set("risk", found_.risk);
     summary.set("absolute_risk", found_.absolute_risk);
     summary.set("repeated_rows", found_.repeats);
     if (options_.direction) summary.set("index_scale", found_.index_scale);
-    results.headlines.insert(results.headlines.end(), {"infer.n_hat", "infer.df", "fit.active", "infer.noise_scale"});
+    results.headlines.insert(results.headlines.end(),
+                             {"infer.n_hat", "infer.df", "fit.active", "infer.noise_scale"});
     if (found_.repeats > 0) {
-      results.note(fmt::format("{} repeat others, which would make intervals too narrow; 'infer' refits without them", count_of(found_.repeats, "row")));
+      results.note(
+          fmt::format("{} repeat others, which would make intervals too narrow; 'infer' refits without them",
+                      count_of(found_.repeats, "row")));
     }
-    if (found_.method == "nodewise") results.note("nodewise intervals are rough, and cover less often than their level: see docs/intervals.md");
+    if (found_.method == "nodewise")
+      results.note(
+          "nodewise intervals are rough, and cover less often than their level: see docs/intervals.md");
     if (found_.tests_only) {
-      results.note("some features have very heavy tails (kurtosis above 30), where intervals for a direction do not hold: there are "
-                   "tests only, and none for a feature that rests on a few rows. Transforming such features, as by a logarithm, helps");
+      results.note(
+          "some features have very heavy tails (kurtosis above 30), where intervals for a direction do not "
+          "hold: there are "
+          "tests only. Transforming such features, as by a logarithm, helps");
     }
+    if (found_.withheld > 0)
+      results.note(
+          "no test or interval holds for a feature whose variance comes from fewer than about 15 rows, so some "
+          "are empty");
     report_coefficients(run, results.table("coefficients"));
     if (found_.method == "none") {
       summary.set("refusal", found_.refusal);
@@ -102,7 +117,10 @@ class InferStep : public Step {
       set("direction_lower", found_.lower / found_.index_scale);
       set("direction_upper", found_.upper / found_.index_scale);
     }
-    for (const auto& [name, values] : {std::pair{"beta", &options_.beta}, {"z_score", &found_.z_score}, {"xi", &found_.xi}, {"xi_prime", &found_.xi_prime}}) {
+    for (const auto& [name, values] : {std::pair{"beta", &options_.beta},
+                                       {"z_score", &found_.z_score},
+                                       {"xi", &found_.xi},
+                                       {"xi_prime", &found_.xi_prime}}) {
       if (values->size() > 0) set(name, *values);
     }
   }
@@ -110,21 +128,33 @@ class InferStep : public Step {
   void report_strongest(Value& summary, Results& results) const {
     const DataTable& table = results.table("coefficients");
     const std::vector<double>& adjusted = table.find("p_holm")->numbers;
-    const Index clear = std::count_if(adjusted.begin(), adjusted.end(), [&](double p) { return p < 1 - options_.level; });
+    const Index clear =
+        std::count_if(adjusted.begin(), adjusted.end(), [&](double p) { return p < 1 - options_.level; });
     summary.set("significant", clear);
-    const Vector scores = as_vector(table.find("debiased")->numbers).cwiseQuotient(as_vector(table.find("std_error")->numbers)).cwiseAbs();
-    results.say(Finding::Rank::answer,
-                fmt::format("After Holm's adjustment, {} of {} differ from 0 at the level {:g}. The clearest{}:", clear,
-                            count_of(scores.array().isFinite().count(), "coefficient"), 1 - options_.level,
-                            options_.direction && !found_.tests_only ? " (the intervals are for beta's direction, up to one common scale)" : ""),
-                table.excerpt(greatest(scores, 8), {"name", "estimate", "debiased", "lower", "upper", "p_value", "p_holm"}));
-    const DataTable shown = table.excerpt(greatest(scores, 30), {"name", "estimate", "debiased", "lower", "upper"});
+    const Vector scores = as_vector(table.find("debiased")->numbers)
+                              .cwiseQuotient(as_vector(table.find("std_error")->numbers))
+                              .cwiseAbs();
+    results.say(
+        Finding::Rank::answer,
+        fmt::format("After Holm's adjustment, {} of {} differ from 0 at the level {:g}. The clearest{}:", clear,
+                    count_of(scores.array().isFinite().count(), "coefficient"), 1 - options_.level,
+                    options_.direction && !found_.tests_only
+                        ? " (the intervals are for beta's direction, up to one common scale)"
+                        : ""),
+        table.excerpt(greatest(scores, 8),
+                      {"name", "estimate", "debiased", "lower", "upper", "p_value", "p_holm"}));
+    const DataTable shown =
+        table.excerpt(greatest(scores, 30), {"name", "estimate", "debiased", "lower", "upper"});
     if (shown.find("lower") == nullptr) return;
     std::vector<double> places(shown.rows());
     std::iota(places.begin(), places.end(), 0);
-    Figure forest{"intervals", fmt::format("{:g}% intervals of the {} clearest coefficients.", 100 * options_.level, shown.rows()), "coefficient", ""};
+    Figure forest{
+        "intervals",
+        fmt::format("{:g}% intervals of the {} clearest coefficients.", 100 * options_.level, shown.rows()),
+        "coefficient", ""};
     forest.series = {{Series::Style::guide, "", 7, {0, 0}, {-0.5, places.back() + 0.5}},
-                     {Series::Style::intervals, "de-biased", 0, shown.find("debiased")->numbers, places, shown.find("lower")->numbers, shown.find("upper")->numbers},
+                     {Series::Style::intervals, "de-biased", 0, shown.find("debiased")->numbers, places,
+                      shown.find("lower")->numbers, shown.find("upper")->numbers},
                      {Series::Style::points, "fitted", 1, shown.find("estimate")->numbers, places}};
     forest.y_names = shown.find("name")->texts;
     results.figures.push_back(std::move(forest));
@@ -139,7 +169,8 @@ class InferStep : public Step {
     summary.set("coverage_zero", share(options_.beta.array() == 0));
     summary.set("coverage_nonzero", share(options_.beta.array() != 0));
     results.headlines.insert(results.headlines.end(), {"infer.coverage_zero", "infer.coverage_nonzero"});
-    for (const auto& [name, values] : {std::pair{"z_score", &found_.z_score}, {"xi", &found_.xi}, {"xi_prime", &found_.xi_prime}}) {
+    for (const auto& [name, values] :
+         {std::pair{"z_score", &found_.z_score}, {"xi", &found_.xi}, {"xi_prime", &found_.xi_prime}}) {
       if (values->size() == 0 || (values == &found_.xi_prime && found_.method == "published")) continue;
       results.comparison(name) = {name, sorted_values(in(*values)), standard_normal(), "standard normal"};
     }
@@ -151,6 +182,8 @@ class InferStep : public Step {
 
 }  // namespace
 
-std::unique_ptr<Step> infer_step(Params& options, const Settings& /*settings*/) { return std::make_unique<InferStep>(options); }
+std::unique_ptr<Step> infer_step(Params& options, const Settings& /*settings*/) {
+  return std::make_unique<InferStep>(options);
+}
 
 }  // namespace ermine

@@ -7,6 +7,7 @@
 #include <ermine/numerics/testing.hpp>
 #include <ermine/pipeline/run.hpp>
 #include <ermine/pipeline/step.hpp>
+#include <ermine/pipeline/steps/loo_coefficients.hpp>
 
 namespace ermine {
 namespace {
@@ -56,7 +57,15 @@ void report_influence(const Run& run, Value& summary, Results& results) {
   results.headlines.emplace_back("loo.influence_mean");
   results.comparison("influence").sorted = sorted_values(in(influence));
   for (const double sign : {1.0, -1.0}) {
-    std::vector<Index> rows = least(sign * influence, rows_shown);
+    // Rows on which the test rows are clear come first.
+    Vector clear = sign * influence;
+    for (Index i = 0; i < clear.size(); ++i) clear[i] = words[i] == "unclear" ? undefined : clear[i];
+    std::vector<Index> rows = least(clear, rows_shown);
+    std::erase_if(rows, [&](Index i) { return clear[i] >= 0; });
+    rows.resize(std::min<std::size_t>(rows.size(), run.data->truth ? rows_shown : 3));
+    for (const Index i : least(sign * influence, rows_shown)) {
+      if (std::find(rows.begin(), rows.end(), i) == rows.end()) rows.push_back(i);
+    }
     std::erase_if(rows, [&](Index i) { return sign * influence[i] >= 0; });
     if (rows.empty()) continue;
     const std::string heading = sign > 0
@@ -125,13 +134,14 @@ void report_error(const Run& run, Value& summary, Results& results) {
 
 class LooStep : public Step {
  public:
-  explicit LooStep(Params& options) {
+  explicit LooStep(Params& options) : coefficients_(options) {
     method_ = options.pick<LooMethod>("method", names_, "how each deletion is solved");
   }
 
   void compute(Run& run) override {
     const bool regression = !run.has_classes() && has_identity_response(*run.settings.loss);
-    run.measures = measure_rows(run.model->problem, *run.fitted, {method_, run.test_error.get(), regression});
+    run.measures = measure_rows(run.model->problem, *run.fitted,
+                                {method_, run.test_error.get(), regression, coefficients_.prepare(run)});
   }
 
   void report(const Run& run, Value& summary, Results& results) const override {
@@ -139,7 +149,8 @@ class LooStep : public Step {
     const Deletions& deletions = measures.deletions;
     const double worst = measures.inexactness.maxCoeff<Eigen::PropagateNumbers>();
     const bool mixed = method_ == LooMethod::automatic && deletions.approximated > 0;
-    summary.set("method", method_ != LooMethod::automatic ? names_[static_cast<int>(method_)] : (mixed ? "one_step_and_exact" : "exact"));
+    summary.set("method", method_ != LooMethod::automatic ? names_[static_cast<int>(method_)]
+                                                          : (mixed ? "one_step_and_exact" : "exact"));
     summary.set("evaluated_on", run.test_error ? run.test_error->evaluated_on() : "none");
     summary.set("max_inexactness", worst);
     summary.set("one_step_rows", deletions.approximated);
@@ -153,12 +164,13 @@ class LooStep : public Step {
           worst));
     }
     report_rows(run, results);
+    coefficients_.report(run, results);
     report_error(run, summary, results);
     if (run.test_error) report_influence(run, summary, results);
     if (!run.data->truth) {
       results.say(Finding::Rank::answer, "Rows that move the coefficients most:",
                   run.show_rows(results, greatest(measures.dfbeta, rows_shown),
-                                {"dfbeta", "cook", "leverage", "prediction", "loo_prediction"}));
+                                {"dfbeta", "cook", "leverage", "most_moved", "moved_by"}));
     }
     results.comparison("dfbeta").sorted = sorted_values(in(measures.dfbeta));
     results.comparison("cook").sorted = sorted_values(in(measures.cook));
@@ -172,6 +184,7 @@ class LooStep : public Step {
  private:
   std::vector<std::string> names_{"auto", "exact", "one_step", "refit"};
   LooMethod method_;
+  LooCoefficients coefficients_;
 };
 
 }  // namespace

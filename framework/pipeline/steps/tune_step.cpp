@@ -10,12 +10,16 @@ namespace {
 class TuneStep : public Step {
  public:
   TuneStep(Params& params, const Settings& settings) : strength_(settings.penalty->elastic()) {
-    options_.criterion = params.pick<TuneCriterion>("criterion", {"loo", "risk", "squared_risk"}, "what to minimise");
-    const std::string method = params.choice("method", "auto", {"auto", "exact", "one_step"}, "of the deletions; auto is exact on small data");
+    options_.criterion =
+        params.pick<TuneCriterion>("criterion", {"loo", "risk", "squared_risk"}, "what to minimise");
+    const std::string method = params.choice("method", "auto", {"auto", "exact", "one_step"},
+                                             "of the deletions; auto is exact on small data");
     if (method != "auto") options_.exact = method == "exact";
-    options_.factors = params.reals("factors", {}, positive, "multiples of the penalty to try, in place of the default path");
+    options_.factors =
+        params.reals("factors", {}, positive, "multiples of the penalty to try, in place of the default path");
     options_.count = params.integer("count", 20, {2, 1000}, "points on the default path");
-    if (ridge_strength(*settings.penalty) == 0) params.refuse("", "there is no penalty to tune", "Add one, such as ridge, with a strength above 0");
+    if (ridge_strength(*settings.penalty) == 0)
+      params.refuse("", "there is no penalty to tune", "Add one, such as ridge, with a strength above 0");
     if (options_.criterion != TuneCriterion::loo && settings.labels() != Labels::real) {
       params.refuse("criterion", "the risk estimate is for regression", "Use 'criterion: loo'");
     }
@@ -28,7 +32,8 @@ class TuneStep : public Step {
       throw InputError("", "the risk estimate is for rows of equal weight", "Use 'criterion: loo'");
     }
     // A step function, or an error of infinite mean, would choose by chance; the loss stands in for it.
-    const bool steady = run.settings.metric->traits().continuous && !(run.test_error && run.test_error->is_excess());
+    const bool steady =
+        run.settings.metric->traits().continuous && !(run.test_error && run.test_error->is_excess());
     if (steady) options_.metric = run.settings.metric.get();
     path_ = tune(problem, options_);
     problem.penalty = problem.penalty->scaled(best().factor);
@@ -37,13 +42,17 @@ class TuneStep : public Step {
   }
 
   void report(const Run& run, Value& summary, Results& results) const override {
-    const std::string score = options_.criterion != TuneCriterion::loo
-                                  ? (options_.criterion == TuneCriterion::risk ? "absolute risk estimate" : "risk estimate")
-                                  : fmt::format("{}leave-one-out {}", path_.exact ? "" : "one-step ", options_.metric != nullptr ? run.name_of("metric") : "loss");
+    const std::string score =
+        options_.criterion != TuneCriterion::loo
+            ? (options_.criterion == TuneCriterion::risk ? "absolute risk estimate" : "risk estimate")
+            : fmt::format("{}leave-one-out {}", path_.exact ? "" : "one-step ",
+                          options_.metric != nullptr ? run.name_of("metric") : "loss");
     DataTable& table = results.table("tune");
     table.columns = {{"factor"}, {"score"}, {"df"}, {"active"}};
     for (const TunePath::Point& point : path_.points) {
-      for (Index j = 0; const double number : {point.factor, point.score, point.df, static_cast<double>(point.active)}) table.columns[j++].numbers.push_back(number);
+      for (Index j = 0;
+           const double number : {point.factor, point.score, point.df, static_cast<double>(point.active)})
+        table.columns[j++].numbers.push_back(number);
     }
     summary.set("factor", best().factor);
     for (const auto& [name, strength] : strengths()) {
@@ -54,13 +63,20 @@ class TuneStep : public Step {
     summary.set("criterion", score);
     const std::string axis = strengths().empty() ? "factor" : strengths()[0].first;
     results.headlines.push_back("tune." + axis);
-    results.say(Finding::Rank::setting, fmt::format("Tuned the penalty to {}, where the {} is least ({:.4g}).", strength_text(), score, best().score));
-    const bool still_falling = path_.best + 1 == std::ssize(path_.points) && best().df < 0.99 * static_cast<double>(run.model->problem.columns());
-    if (still_falling) results.note("the weakest penalty that was tried did best; 'tune.factors' can try weaker ones");
+    results.say(Finding::Rank::setting, fmt::format("Tuned the penalty to {}, where the {} is least ({:.4g}).",
+                                                    strength_text(), score, best().score));
+    const bool still_falling = path_.best + 1 == std::ssize(path_.points) &&
+                               best().df < 0.99 * static_cast<double>(run.model->problem.columns());
+    if (still_falling)
+      results.note("the weakest penalty that was tried did best; 'tune.factors' can try weaker ones");
     const std::vector<double>& x = table.find(axis)->numbers;
-    results.figures.push_back({"tune", "The " + score + " along the path of penalties.", axis, score,
+    results.figures.push_back({"tune",
+                               "The " + score + " along the path of penalties.",
+                               axis,
+                               score,
                                {{Series::Style::line, "", 0, x, table.find("score")->numbers},
-                                {Series::Style::points, "chosen", 1, {x[path_.best]}, {best().score}}}, true});
+                                {Series::Style::points, "chosen", 1, {x[path_.best]}, {best().score}}},
+                               true});
   }
 
  private:
@@ -75,7 +91,8 @@ class TuneStep : public Step {
 
   [[nodiscard]] std::string strength_text() const {
     std::string text;
-    for (const auto& [name, strength] : strengths()) text += fmt::format("{}{} {:.4g}", text.empty() ? "" : ", ", name, strength * best().factor);
+    for (const auto& [name, strength] : strengths())
+      text += fmt::format("{}{} {:.4g}", text.empty() ? "" : ", ", name, strength * best().factor);
     return text.empty() ? fmt::format("{:.4g} times its given strength", best().factor) : text;
   }
 
@@ -86,6 +103,8 @@ class TuneStep : public Step {
 
 }  // namespace
 
-std::unique_ptr<Step> tune_step(Params& options, const Settings& settings) { return std::make_unique<TuneStep>(options, settings); }
+std::unique_ptr<Step> tune_step(Params& options, const Settings& settings) {
+  return std::make_unique<TuneStep>(options, settings);
+}
 
 }  // namespace ermine

@@ -14,8 +14,6 @@ void check_exact(const Problem& problem, Index rows) {
   CHECK(found.inexactness.maxCoeff() < 1e-6);
 }
 
-
-
 }  // namespace
 
 TEST_CASE("exact deletions match refits for every loss, shape and strength") {

@@ -1,15 +1,16 @@
+#include "support/fixtures.hpp"
 #include <ermine/base/random.hpp>
 #include <ermine/fit/prox_jacobian.hpp>
 #include <ermine/infer/response.hpp>
-
-#include "support/fixtures.hpp"
 
 namespace ermine::testing {
 namespace {
 
 std::vector<std::string> sparse_penalties(double strength) {
-  return {fmt::format("{{name: lasso, lambda: {}}}", strength), fmt::format("{{name: elastic_net, l1: {}, l2: 0.02}}", strength),
-          fmt::format("{{name: group_lasso, lambda: {}, size: 3}}", strength), fmt::format("{{name: slope, lambda: {}}}", 1.5 * strength)};
+  return {fmt::format("{{name: lasso, lambda: {}}}", strength),
+          fmt::format("{{name: elastic_net, l1: {}, l2: 0.02}}", strength),
+          fmt::format("{{name: group_lasso, lambda: {}, size: 3}}", strength),
+          fmt::format("{{name: slope, lambda: {}}}", 1.5 * strength)};
 }
 
 /// Hides all that a penalty need not give.
@@ -25,10 +26,13 @@ struct ValueAndProx : Penalty {
 
 /// The slow twin: plain proximal gradient steps, with momentum, until w stands still.
 Vector plain_proximal(const Problem& problem, Vector w) {
-  const auto gradient_at = [&](const Vector& point) -> Vector { return problem.x().transpose() * problem.slopes(problem.x() * point) / problem.weights.sum(); };
+  const auto gradient_at = [&](const Vector& point) -> Vector {
+    return problem.x().transpose() * problem.slopes(problem.x() * point) / problem.weights.sum();
+  };
   const Vector curvatures = problem.curvatures(problem.x() * w).cwiseMax(problem.weights);
   Vector top = Vector::Ones(w.size());
-  for (int k = 0; k < 30; ++k) top = problem.x().transpose() * curvatures.cwiseProduct(problem.x() * top.normalized());
+  for (int k = 0; k < 30; ++k)
+    top = problem.x().transpose() * curvatures.cwiseProduct(problem.x() * top.normalized());
   const double step = problem.weights.sum() / (2 * top.norm());
   Vector ahead = w;
   for (double count = 0, total = 0; total < 400000; ++count, ++total) {
@@ -46,7 +50,8 @@ Vector own_refit(const Problem& problem, const Vector& /*start*/) { return fit(p
 void check_deletions(const Problem& problem, Index count, const Refit& refit) {
   const AllDeletions found = delete_each(problem, LooMethod::exact);
   CHECK(std::count(found.info.status.begin(), found.info.status.end(), "ok") == problem.rows());
-  CHECK(deletion_errors(problem, found, telling_rows(found, count), refit).maxCoeff<Eigen::PropagateNaN>() < 1e-6);
+  CHECK(deletion_errors(problem, found, telling_rows(found, count), refit).maxCoeff<Eigen::PropagateNaN>() <
+        1e-6);
 }
 
 }  // namespace
@@ -55,7 +60,8 @@ TEST_CASE("sparse fits and their deletions match plain proximal steps") {
   for (const std::string& loss : loss_names()) {
     for (const std::string& penalty : sparse_penalties(0.05)) {
       for (const bool wide : {false, true}) {
-        const ProblemShape shape{loss, penalty, wide ? 40 : 70, wide ? 90 : 20, loss != "one_sided_logistic" && wide, !wide};
+        const ProblemShape shape{
+            loss, penalty, wide ? 40 : 70, wide ? 90 : 20, loss != "one_sided_logistic" && wide, !wide};
         INFO(shape.text());
         const Problem problem = random_problem(shape);
         const Fit fitted = fit(problem);
@@ -73,7 +79,8 @@ TEST_CASE("deletions are followed across the active set without refits") {
     const Problem problem = random_problem({loss, "{name: elastic_net, l1: 0.02, l2: 0.05}", 300, 450, true});
     const AllDeletions found = delete_each(problem, LooMethod::exact);
     CHECK(found.info.refitted <= 3);
-    CHECK(((found.changes.rowwise() + found.w.transpose()).array() != 0).rowwise().count().maxCoeff() > (found.w.array() != 0).count());
+    CHECK(((found.changes.rowwise() + found.w.transpose()).array() != 0).rowwise().count().maxCoeff() >
+          (found.w.array() != 0).count());
     check_deletions(problem, 6, plain_proximal);
   }
 }
@@ -106,7 +113,8 @@ TEST_CASE("the trace matches finite differences") {
       for (const TraceMethod method : {TraceMethod::closed_form, TraceMethod::jacobian}) {
         const Response response(problem, fitted, method);
         CHECK(std::abs(response.trace() / twin.trace() - 1) < 1e-6);
-        CHECK((response.forms(problem.x()) - twin.forms(problem.x())).norm() < 1e-6 * twin.forms(problem.x()).norm());
+        CHECK((response.forms(problem.x()) - twin.forms(problem.x())).norm() <
+              1e-6 * twin.forms(problem.x()).norm());
       }
     }
   }
@@ -129,15 +137,22 @@ TEST_CASE("sparse deletions are right or carry a status on random problems") {
   Random random(11, "campaign");
   for (std::uint64_t seed = 0; seed < (full_size() ? 1500 : 80); ++seed) {
     const std::string& loss = loss_names()[random.below(7)];
-    const ProblemShape shape{loss, sparse_penalties(std::pow(10, -0.5 - 2 * random.uniform()))[random.below(5) % 4], 12 + random.below(60),
-                             1 + random.below(50), random.below(2) == 0 && loss != "one_sided_logistic", random.below(2) == 0, seed,
-                             random.below(2) == 0 ? 0 : 0.7 * random.uniform(), random.below(2) == 0 ? 0 : 0.9 * random.uniform()};
+    const ProblemShape shape{loss,
+                             sparse_penalties(std::pow(10, -0.5 - 2 * random.uniform()))[random.below(5) % 4],
+                             12 + random.below(60),
+                             1 + random.below(50),
+                             random.below(2) == 0 && loss != "one_sided_logistic",
+                             random.below(2) == 0,
+                             seed,
+                             random.below(2) == 0 ? 0 : 0.7 * random.uniform(),
+                             random.below(2) == 0 ? 0 : 0.9 * random.uniform()};
     INFO(shape.text());
     const Problem problem = random_problem(shape);
     const Outcome outcome = solve(problem, {}, to_rounding).outcome;
     CHECK(outcome != Outcome::stalled);
     if (outcome != Outcome::converged) continue;
-    check_honest(problem, delete_each(problem, seed % 4 == 0 ? LooMethod::one_step : LooMethod::exact), 8, own_refit);
+    check_honest(problem, delete_each(problem, seed % 4 == 0 ? LooMethod::one_step : LooMethod::exact), 8,
+                 own_refit);
   }
 }
 

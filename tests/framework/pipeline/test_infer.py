@@ -110,9 +110,7 @@ def test_tuning_finds_a_good_strength_and_later_steps_use_it(ermine, penalty):
     assert result.summary["fit"]["test_error"] < 1.3 * np.nanmin(scores)
 
 
-def test_the_absolute_risk_tunes_well_under_cauchy_noise(ermine):
-    spec = SPARSE % ("cauchy", "lasso")
-    tuned = ermine.run(spec, "steps=[{tune: {criterion: risk}}]", "replicates=20").table("means")
-    grid = ermine.run(spec, "steps=fit", "replicates=20",
-                      "sweep.penalty.lambda={from: 0.01, to: 0.3, count: 10, scale: log}").table("means")
-    assert tuned("fit.excess_test_error") < 1.15 * grid("fit.excess_test_error").min()
+def test_the_absolute_risk_tunes_better_than_the_squared_under_cauchy_noise(ermine):
+    errors = ermine.run(SPARSE % ("cauchy", "lasso"), "steps=tune", "replicates=40",
+                        "sweep={tune.criterion: [risk, squared_risk]}").table("means")("fit.excess_test_error")
+    assert errors[0] < 0.8 * errors[1]

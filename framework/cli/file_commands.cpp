@@ -1,0 +1,52 @@
+#include <ermine/cli/commands.hpp>
+#include <ermine/loader/registry.hpp>
+#include <ermine/pipeline/file_spec.hpp>
+#include <ermine/pipeline/study.hpp>
+#include <ermine/spec/yaml.hpp>
+
+namespace ermine {
+namespace {
+
+/// Each flag sets one key of the spec; then come the overrides.
+void apply_flags(const CommandLine& line, Spec& spec) {
+  for (const SettingFlag& flag : line.flags) {
+    if (flag.given.empty()) continue;
+    const Origin origin{flag.name, "."};
+    Value value;
+    for (const std::string& text : flag.given) {
+      Value item = flag.shape == SettingFlag::Shape::yaml ? parse_yaml(text, origin) : Value(text);
+      item.origin = origin;
+      flag.shape == SettingFlag::Shape::list ? value.append(item) : void(value = item);
+    }
+    value.origin = origin;
+    spec.set(flag.path, value);
+  }
+  for (const std::string& assignment : line.overrides) spec.override_with(assignment);
+}
+
+int run_on_file(const CommandLine& line, Spec spec, const std::string& command) {
+  const Registry plugins(line.plugin_folders);
+  std::filesystem::path file = std::filesystem::path(line.subject).filename();
+  const std::string name = (file.extension() == ".gz" ? file.stem() : file).stem();
+  OutputFolder folder(line.out.empty() ? "results/" + name + "_" + command : line.out, line.overwrite);
+  const Prepared chosen = choose_loss(spec, plugins);
+  Study study(std::move(spec), plugins, "ermine " + command + " of " + file.string());
+  return finish(study.run(folder, chosen), folder);
+}
+
+}  // namespace
+
+int audit_command(const CommandLine& line) {
+  Spec spec = spec_for_file(line.subject, "[loo, diagnose]");
+  apply_flags(line, spec);
+  if (spec.find("design.group") != nullptr && spec.find("delete") == nullptr)
+    spec.set("steps.delete", Value::empty(Value::Kind::map));
+  // A penalty that is given by its name alone is tuned.
+  if (const Value* penalty = spec.find("penalty");
+      penalty != nullptr && penalty->is_scalar() && penalty->show() != "none" && spec.find("tune") == nullptr) {
+    spec.set("steps.tune", Value::empty(Value::Kind::map));
+  }
+  return run_on_file(line, std::move(spec), "audit");
+}
+
+}  // namespace ermine

@@ -1,0 +1,70 @@
+#include <numeric>
+
+#include <ermine/base/memory.hpp>
+#include <ermine/pipeline/steps/loo_coefficients.hpp>
+
+namespace ermine {
+
+LooCoefficients::LooCoefficients(Params& options)
+    : names_(options.texts("coefficients", "names, or all: write each row's change of these to changes.csv")),
+      where_(options.where("coefficients")) {}
+
+DeletionSink LooCoefficients::prepare(const Run& run) {
+  const Index features = run.data->train.x.columns();
+  if (names_ == std::vector<std::string>{"all"} || names_ == std::vector<std::string>{"true"}) {
+    requested_ = run.coefficient_order();
+  } else {
+    for (const std::string& name : names_) requested_.push_back(run.coefficient_named(name, where_));
+  }
+  classical_ = is_least_squares(run.model->problem);
+  if (run.data->truth && !classical_ && requested_.empty()) return nullptr;
+  std::vector<Index> kept = requested_;
+  if (classical_) {
+    kept.resize(features + 1);
+    std::iota(kept.begin(), kept.end(), 0);
+  }
+  require_memory(6 * static_cast<double>(kept.size()) * static_cast<double>(run.model->problem.rows()), where_,
+                 "each row's change of each coefficient");
+  changes_.emplace(*run.model, kept);
+  return [this](const DeletionBlock& block) { changes_->add(block); };
+}
+
+void LooCoefficients::report(const Run& run, Results& results) const {
+  if (!changes_) return;
+  std::vector<std::string> names;
+  for (const Index j : changes_->most_moved) names.push_back(j < 0 ? "" : run.feature_name(j));
+  results.table("samples").set("most_moved", run.by_input_row(names));
+  results.table("samples").set("moved_by", run.by_input_row(in(changes_->most_moved_by)));
+  std::vector<double> largest;
+  std::vector<double> rows;
+  for (const Index j : run.coefficient_order()) {
+    const Index i = changes_->largest_from[j];
+    largest.push_back(i < 0 ? undefined : changes_->largest_change[j]);
+    rows.push_back(i < 0 ? undefined : static_cast<double>(run.input_rows()[i] + 1));
+  }
+  results.table("coefficients").set("largest_change", largest);
+  results.table("coefficients").set("without_row", rows);
+  for (Index k = 0; const Index j : requested_) {
+    const Vector column = changes_->changes.col(classical_ ? j : k++);
+    run.row_table(results, "changes").set("change_" + run.feature_name(j), run.by_input_row(in(column)));
+  }
+  if (classical_) report_classical(run, results);
+}
+
+void LooCoefficients::report_classical(const Run& run, Results& results) const {
+  const Vector& leverage = run.measures->deletions.leverage;
+  const ClassicalMeasures measures(*run.model, run.fitted->z, leverage, changes_->changes);
+  DataTable& table = run.row_table(results, "classical");
+  for (const auto& [name, values] : {std::pair{"hat", &leverage},
+                                     {"rstandard", &measures.rstandard},
+                                     {"rstudent", &measures.rstudent},
+                                     {"dffits", &measures.dffits},
+                                     {"cooks_distance", &measures.cooks_distance},
+                                     {"covratio", &measures.covratio}}) {
+    table.set(name, run.by_input_row(in(*values)));
+  }
+  for (const Index j : run.coefficient_order())
+    table.set("dfbetas_" + run.feature_name(j), run.by_input_row(in(Vector(measures.dfbetas.col(j)))));
+}
+
+}  // namespace ermine
