@@ -3,7 +3,7 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include/ermine SYMBOLIC)
 
 # The core is what plugins link. It has no Eigen in it, so a plugin may be compiled with any flags.
-set(plain_numerics numerics/quadrature.cpp numerics/roots.cpp numerics/surface.cpp numerics/testing.cpp)
+set(plain_numerics numerics/network.cpp numerics/quadrature.cpp numerics/roots.cpp numerics/surface.cpp numerics/testing.cpp)
 file(GLOB core_sources CONFIGURE_DEPENDS base/*.cpp model/*.cpp data/*.cpp)
 add_library(ermine_core SHARED ${core_sources} ${plain_numerics})
 add_library(ermine::core ALIAS ermine_core)

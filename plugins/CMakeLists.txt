@@ -1,5 +1,5 @@
 # Each <kind>/<name>.cpp becomes lib/ermine/plugins/<kind>/<name>.so, built as an outside plugin is.
-foreach(kind loss penalty design metric)
+foreach(kind loss penalty design metric selector)
   file(GLOB sources CONFIGURE_DEPENDS ${kind}/*.cpp)
   foreach(source ${sources})
     cmake_path(GET source STEM name)

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdlib>
+#include <new>
 #include <limits>
 #include <span>
 #include <utility>
@@ -16,6 +19,19 @@ using Out = std::span<double>;       ///< the caller's buffer, to be filled
 inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double epsilon = std::numeric_limits<double>::epsilon();
+
+/// Takes zeroed memory from the system untouched, so that its pages are faulted in by the threads that fill it.
+template <class Item>
+struct ZeroedAllocator {
+  using value_type = Item;
+  Item* allocate(std::size_t count) {
+    void* memory = std::calloc(count, sizeof(Item));
+    return memory != nullptr ? static_cast<Item*>(memory) : throw std::bad_alloc();
+  }
+  void deallocate(Item* memory, std::size_t /*count*/) { std::free(memory); }
+  void construct(Item* /*already_zero*/) {}
+  bool operator==(const ZeroedAllocator&) const = default;
+};
 
 /// A row-major matrix. Unlike an Eigen object, it is safe to pass between differently compiled libraries.
 class RowMatrix {
@@ -33,10 +49,16 @@ class RowMatrix {
   double operator()(Index i, Index j) const { return values_[i * columns_ + j]; }
   double& operator()(Index i, Index j) { return values_[i * columns_ + j]; }
 
+ [[nodiscard]] RowMatrix only(const std::vector<Index>& rows) const {
+    RowMatrix part(std::ssize(rows), columns_);
+    for (Index k = 0; k < part.rows(); ++k) std::copy_n(row(rows[k]).data(), columns_, part.row(k).data());
+    return part;
+  }
+
  private:
   Index rows_ = 0;
   Index columns_ = 0;
-  std::vector<double> values_;
+  std::vector<double, ZeroedAllocator<double>> values_;
 };
 
 }  // namespace ermine

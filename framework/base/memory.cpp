@@ -4,6 +4,9 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include <ermine/base/error.hpp>
 #include <ermine/base/memory.hpp>
@@ -22,6 +25,12 @@ double usable_bytes() {
 }
 
 }  // namespace
+
+void release_freed_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
 
 void require_memory(double doubles, const std::string& where, const std::string& job) {
   static const double usable = usable_bytes();

@@ -11,6 +11,18 @@ namespace ermine {
 ERMINE_API int thread_count();
 ERMINE_API void set_thread_count(int threads);
 
+/// While it lives, this thread's loops and matrix products use no other thread.
+class ERMINE_API OneThread {
+ public:
+  OneThread();
+  OneThread(const OneThread&) = delete;
+  OneThread& operator=(const OneThread&) = delete;
+  ~OneThread() { set_thread_count(before_); }
+
+ private:
+  int before_;
+};
+
 /// Runs task(0) .. task(count - 1), handing them out as threads free up. Matrix products inside a task stay on
 /// its thread, unless it is the only task. The first exception stops the loop and is thrown again from here.
 ERMINE_API void parallel_for(Index count, const std::function<void(Index)>& task);

@@ -16,9 +16,10 @@ struct SettingFlag {
   std::vector<std::string> given;
 };
 
-/// Of every command that takes a data file, and those of `audit` alone.
+/// Of every command that takes a data file, and those of one alone.
 std::vector<SettingFlag> file_flags();
 std::vector<SettingFlag> audit_flags();
+std::vector<SettingFlag> suggest_flags();
 
 struct CommandLine {
   std::deque<SettingFlag> flags;
@@ -38,6 +39,7 @@ int finish(const Results& results, const OutputFolder& folder);
 // Each returns the exit code, or throws.
 int run_command(const CommandLine& line);
 int audit_command(const CommandLine& line);
+int suggest_command(const CommandLine& line);
 int check_command(const CommandLine& line);
 int plugins_command(const CommandLine& line);
 

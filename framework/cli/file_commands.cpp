@@ -24,11 +24,15 @@ void apply_flags(const CommandLine& line, Spec& spec) {
   for (const std::string& assignment : line.overrides) spec.override_with(assignment);
 }
 
-int run_on_file(const CommandLine& line, Spec spec, const std::string& command) {
+std::string data_name(const CommandLine& line) {
+  const std::filesystem::path file = std::filesystem::path(line.subject).filename();
+  return (file.extension() == ".gz" ? file.stem() : file).stem();
+}
+
+int run_on_file(const CommandLine& line, Spec spec, const std::string& command, const std::string& default_folder) {
   const Registry plugins(line.plugin_folders);
-  std::filesystem::path file = std::filesystem::path(line.subject).filename();
-  const std::string name = (file.extension() == ".gz" ? file.stem() : file).stem();
-  OutputFolder folder(line.out.empty() ? "results/" + name + "_" + command : line.out, line.overwrite);
+  const std::filesystem::path file = std::filesystem::path(line.subject).filename();
+  OutputFolder folder(line.out.empty() ? default_folder : line.out, line.overwrite);
   const Prepared chosen = choose_loss(spec, plugins);
   Study study(std::move(spec), plugins, "ermine " + command + " of " + file.string());
   return finish(study.run(folder, chosen), folder);
@@ -46,7 +50,18 @@ int audit_command(const CommandLine& line) {
       penalty != nullptr && penalty->is_scalar() && penalty->show() != "none" && spec.find("tune") == nullptr) {
     spec.set("steps.tune", Value::empty(Value::Kind::map));
   }
-  return run_on_file(line, std::move(spec), "audit");
+  return run_on_file(line, std::move(spec), "audit", "results/" + data_name(line) + "_audit");
+}
+
+int suggest_command(const CommandLine& line) {
+  Spec spec = spec_for_file(line.subject, "[suggest]");
+  spec.set("penalty.lambda", 0.05);
+  apply_flags(line, spec);
+  // It is run round after round, and each round gets a folder of its own.
+  const auto folder_of = [&](int round) { return "results/" + data_name(line) + "_suggest_" + std::to_string(round); };
+  int round = 1;
+  while (std::filesystem::exists(folder_of(round))) ++round;
+  return run_on_file(line, std::move(spec), "suggest", folder_of(round));
 }
 
 }  // namespace ermine

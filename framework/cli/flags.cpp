@@ -28,6 +28,13 @@ std::vector<SettingFlag> file_flags() {
   };
 }
 
+std::vector<SettingFlag> suggest_flags() {
+  return {
+      {"--batch", "suggest.batch", Shape::yaml, "Rows to suggest (default: 10)"},
+      {"--selector", "suggest.selector", Shape::yaml, "The rule; `ermine plugins` lists them"},
+  };
+}
+
 std::vector<SettingFlag> audit_flags() {
   return {
       {"--test", "design.test", Shape::text, "A file of test rows"},

@@ -82,6 +82,7 @@ int dispatch(int argc, char** argv) {
   };
   takes_data(add("audit", "Find the rows that matter in a data file", ermine::audit_command),
              ermine::audit_flags());
+  takes_data(add("suggest", "Say which rows with a blank label to label next", ermine::suggest_command), ermine::suggest_flags());
   takes_spec(add("check", "Validate a spec and show its plan, without running it", ermine::check_command));
   add("plugins", "List the plugins, or describe one", ermine::plugins_command)
       ->add_option("NAME", line.subject, "A plugin");

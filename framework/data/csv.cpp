@@ -15,7 +15,7 @@
 namespace ermine {
 namespace {
 
-constexpr std::size_t piece_bytes = std::size_t{1} << 19U;
+constexpr std::size_t piece_bytes = std::size_t{1} << 18U;
 constexpr std::size_t longest_record = std::size_t{1} << 26U;
 constexpr Index pieces_at_once = 8;
 

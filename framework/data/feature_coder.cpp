@@ -59,6 +59,7 @@ void FeatureCoder::learn_levels(const Table& train, Index column, const std::vec
   for (const auto& [key, level] : levels) {
     const bool is_reference = with_reference && coding.levels.empty();
     coding.levels[key] = is_reference ? -1 : std::ssize(names_);
+    if (level.count == 1) rare_levels_.push_back(in_quotes(coding.name + "=" + level.spelling));
     if (is_reference) continue;
     names_.push_back(coding.name + "=" + level.spelling);
     means_.push_back(level.count / known);
@@ -73,7 +74,8 @@ std::string FeatureCoder::describe() const {
     parts.push_back(
         fmt::format("{} ({})", in_quotes(coding.name), count_of(std::ssize(coding.levels), "level")));
   }
-  return parts.empty() ? "" : "read as categories: " + join(parts);
+  const std::string rare = rare_levels_.empty() ? "" : ". Levels that only one row has, perhaps misspelt: " + join(rare_levels_);
+  return parts.empty() ? "" : "read as categories: " + join(parts) + rare;
 }
 
 RowMatrix FeatureCoder::encode(const Table& table, const std::vector<Index>& columns,

@@ -34,6 +34,7 @@ class ERMINE_API FeatureCoder {
   std::vector<Coding> codings_;
   std::vector<std::string> names_;
   std::vector<double> means_;
+  std::vector<std::string> rare_levels_;
 };
 
 /// Where `table` has each of the training table's features; -1 where a sparse table lacks one.

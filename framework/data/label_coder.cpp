@@ -80,7 +80,7 @@ LabelCoder::LabelCoder(const LabelledTable& train, const DrawRequest& request,
     known_keys_.push_back(class_key(value));
   }
   for (const std::string& value : positive) {
-    if (!listed(known_keys_, class_key(value))) {
+    if (!listed(known_keys_, class_key(value)) && !(request.keep_unlabelled && values.size() < 2)) {
       throw InputError(where, "no label is " + in_quotes(value) + ", which 'positive' names",
                        suggest(value, values));
     }

@@ -22,8 +22,8 @@ Features::Features(Matrix own, bool intercept)
   rms_ = unit_where_zero((squares / static_cast<double>(x_.rows())).cwiseSqrt());
 }
 
-Features::Features(const Eigen::Map<const Matrix>& borrowed, Vector rms)
-    : x_(borrowed), intercept_(false), rms_(std::move(rms)) {
+Features::Features(const Eigen::Map<const Matrix>& borrowed, Vector rms, bool intercept)
+    : x_(borrowed), intercept_(intercept), rms_(std::move(rms)) {
   rms_ = unit_where_zero(rms_);
 }
 

@@ -15,7 +15,7 @@ class Features {
  public:
   Features(Matrix own, bool intercept);
   /// Uses the caller's rows without a copy; they must outlive it. `rms` is that of each column.
-  Features(const Eigen::Map<const Matrix>& borrowed, Vector rms);
+  Features(const Eigen::Map<const Matrix>& borrowed, Vector rms, bool intercept = false);
 
   [[nodiscard]] const Eigen::Map<const Matrix>& x() const { return x_; }
   [[nodiscard]] bool intercept() const { return intercept_; }

@@ -14,7 +14,7 @@ Matrix random_rows(Index count, Index columns) {
 }  // namespace
 
 DeletionModel::DeletionModel(const DeletionJob& job, LocalModel local)
-    : problem_(job.problem), local_(std::move(local)) {
+    : problem_(job.problem), rows_(problem_.rows()), local_(std::move(local)) {
   const Index columns = problem_.columns();
   const double lambda = ridge_strength(*problem_.penalty).value();
   shifts_ = Vector::Zero(problem_.rows());
@@ -55,19 +55,36 @@ void DeletionModel::measure_rounding() {
   defects_ = along_rows.cwiseProduct(local_.curvatures.cwiseSqrt()).array() + 4 * epsilon;
 }
 
-Vector DeletionModel::linear_gradient(Index i, const Vector& v) const {
-  const auto b = local_.whitened.row(i).transpose();
-  return gradient_ + shifts_[i] * penalty_gradient_ + v -
-         (local_.slopes[i] + local_.curvatures[i] * b.dot(v)) * b;
+void DeletionModel::offer(const Matrix& x, Vector z, Vector y) {
+  offered_ = x;
+  local_.factor.whiten(offered_);
+  offered_z_ = std::move(z);
+  offered_y_ = std::move(y);
+  const Vector shifted = offered_z_ - offered_ * gradient_;
+  Vector moved(x.rows());
+  for (Index k = 0; k < x.rows(); ++k) {
+    problem_.loss->prox({&shifted[k], 1}, {&offered_y_[k], 1}, offered_.row(k).squaredNorm(), {&moved[k], 1});
+  }
+  offered_slopes_.resize(x.rows());
+  offered_curvatures_.resize(x.rows());
+  problem_.loss->slope(in(moved), in(offered_y_), out(offered_slopes_));
+  problem_.loss->curvature(in(moved), in(offered_y_), out(offered_curvatures_));
 }
 
-void DeletionModel::precondition(Index i, Vector& v) const {
-  const auto b = local_.whitened.row(i).transpose();
-  v += local_.curvatures[i] * b.dot(v) / gap(i) * b;
+Vector DeletionModel::linear_gradient(Index i, const Vector& v) const {
+  const auto b = own_row(i);
+  if (i < rows_) return gradient_ + shifts_[i] * penalty_gradient_ + v - (local_.slopes[i] + local_.curvatures[i] * b.dot(v)) * b;
+  const double z = offered_z_[i - rows_] + b.dot(v);
+  double slope = 0;
+  problem_.loss->slope({&z, 1}, {&offered_y_[i - rows_], 1}, {&slope, 1});
+  return gradient_ + v + slope * b;
 }
+
+void DeletionModel::precondition(Index i, Vector& v) const { v += own_curvature(i) * own_row(i).dot(v) / gap(i) * own_row(i); }
 
 Vector DeletionModel::one_step(Index i) const {
-  Vector v = local_.slopes[i] * local_.whitened.row(i).transpose() - gradient_ - shifts_[i] * penalty_gradient_;
+  if (i >= rows_) return -gradient_ - offered_slopes_[i - rows_] * own_row(i);
+  Vector v = local_.slopes[i] * own_row(i) - gradient_ - shifts_[i] * penalty_gradient_;
   precondition(i, v);
   return v;
 }

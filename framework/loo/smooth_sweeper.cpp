@@ -61,7 +61,7 @@ class SmoothSweeper : public Sweeper {
     } else {
       Vector change = gradient - track.gradient;
       const double modelled =
-          track.step.squaredNorm() - model_.local().curvatures[i] * square(whitened_.row(i).dot(track.step));
+          track.step.squaredNorm() - model_.own_curvature(i) * square(model_.own_row(i).dot(track.step));
       if (const double met = track.step.dot(change); met > 0)
         track.flatness = std::min(track.flatness, met / modelled);
       track.memory.remember(track.step, std::move(change));
@@ -88,7 +88,7 @@ class SmoothSweeper : public Sweeper {
     if (track.needs_double) return error;
     const double noise = single_rounding * size *
                          (track.remainder.norm() / whole + std::abs(model_.shift(track.row))) /
-                         (model_.gap(track.row) * track.flatness);
+                         (std::min(1.0, model_.gap(track.row)) * track.flatness);
     track.needs_double =
         (noise > 0.3 * deletion_tolerance * scale && length < 100 * noise) || ++track.steps > 60;
     track.forget = track.needs_double;

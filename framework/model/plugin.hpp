@@ -6,6 +6,7 @@
 #include <ermine/model/loss.hpp>
 #include <ermine/model/metric.hpp>
 #include <ermine/model/penalty.hpp>
+#include <ermine/model/selector.hpp>
 
 /// Raised whenever a change to the interfaces would break a built plugin.
 #define ERMINE_INTERFACE_VERSION 1

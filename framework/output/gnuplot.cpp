@@ -102,8 +102,8 @@ std::string script(const Figure& figure) {
       "set encoding utf8\nset border 3\nset tics nomirror out scale 0.6\nset grid lc rgb '#E6E6E6' lt 1\n"
       "set key {} Left reverse samplen 2\nset errorbars 0.6\nset xlabel {}\nset ylabel {}\n",
       labelled > 8 ? "outside right top" : "above", literal(figure.x_label), literal(figure.y_label));
-  if (figure.log_x) text += "set logscale x\n";
-  if (figure.log_y) text += "set logscale y\n";
+  if (figure.log_x) text += "set logscale x\nset format x '%.3g'\n";
+  if (figure.log_y) text += "set logscale y\nset format y '%.3g'\n";
   if (!std::isnan(figure.least_y)) text += fmt::format("set yrange [{}:*]\n", figure.least_y);
   if (figure.series[0].style == Style::bars) text += "set autoscale xfix\n";
   if (!figure.y_names.empty())

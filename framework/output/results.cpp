@@ -12,6 +12,29 @@ DataTable& Results::table(const std::string& name) {
   return tables.emplace_back(DataTable{name});
 }
 
+void Results::add_curve(Value& step_summary, const Curve& curve, In x, In y) {
+  Value& values = step_summary.entry(curve.result.substr(curve.result.find('.') + 1));
+  for (std::size_t k = 0; k < x.size(); ++k) values.set(number_text(x[k]), y[k]);
+  curves.push_back(curve);
+  draw_curve(curve, {Series::Style::line, curve.label, 0, {x.begin(), x.end()}, {y.begin(), y.end()}});
+}
+
+void Results::draw_curve(const Curve& curve, Series series) {
+  auto figure = std::find_if(figures.begin(), figures.end(), [&](const Figure& known) { return known.name == curve.figure; });
+  if (figure == figures.end()) {
+    const std::string band = series.style == Series::Style::band ? ", with bands of two standard errors." : ".";
+    figure = figures.insert(figure, {curve.figure, "The " + curve.y_label + " against the " + curve.x_label + band, curve.x_label, curve.y_label});
+  }
+  // Settings that share a baseline draw it once.
+  const auto twin = std::find_if(figure->series.begin(), figure->series.end(), [&](const Series& other) { return other.y == series.y; });
+  if (twin != figure->series.end() && !curve.label.empty()) {
+    twin->label = curve.label;
+    return;
+  }
+  series.colour = static_cast<int>(figure->series.size());
+  figure->series.push_back(std::move(series));
+}
+
 Comparison& Results::comparison(const std::string& quantity) {
   for (Comparison& known : comparisons) {
     if (known.quantity == quantity) return known;

@@ -16,6 +16,15 @@ struct Finding {
   DataTable table;
 };
 
+/// A series of results in a step's summary, keyed by x, which a study averages over replicates.
+struct Curve {
+  std::string figure;
+  std::string x_label;
+  std::string y_label;
+  std::string result;  ///< such as select.error_at, whose entries are select.error_at.30, ...
+  std::string label;
+};
+
 /// Everything that a run has to say, before any of it is written.
 struct Results {
   Value summary;
@@ -24,12 +33,17 @@ struct Results {
   std::deque<DataTable> tables;
   std::deque<Comparison> comparisons;
   std::vector<Figure> figures;
+  std::vector<Curve> curves;
   std::vector<std::string> headlines;  ///< the results that a study shows first, such as loo.test_error
   std::string failure;                 ///< why part of the results is missing; the exit code is then 1
 
   void say(Finding::Rank rank, std::string text, DataTable shown = {}) {
     findings.push_back({rank, std::move(text), std::move(shown)});
   }
+  /// Puts the curve's values in its step's summary, and draws it.
+  void add_curve(Value& step_summary, const Curve& curve, In x, In y);
+  /// Adds a series to the curve's figure, in a colour of its own.
+  void draw_curve(const Curve& curve, Series series);
   /// The comparison of this quantity, added if it is new.
   Comparison& comparison(const std::string& quantity);
 

@@ -13,6 +13,7 @@ struct Cell {
   std::vector<std::string> headlines;
   std::vector<std::string> notes;
   std::vector<Comparison> comparisons;
+  std::vector<Curve> curves;
 
   Cell() = default;
   explicit Cell(Results results);

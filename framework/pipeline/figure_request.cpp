@@ -32,6 +32,23 @@ std::vector<std::string> tied_to(const std::string& x, const Tally& tally, const
   return tied;
 }
 
+void draw_mean_curves(const Tally& tally, Index setting, Results& results) {
+  const Cell& first = tally.of(setting)[0];
+  const std::string name = tally.describe(setting);
+  for (const Curve& curve : first.curves) {
+    Series series{tally.replicates > 1 ? Series::Style::band : Series::Style::line, name + (name.empty() || curve.label.empty() ? "" : ", ") + curve.label};
+    for (const Value& value : first.values.items) {
+      if (!value.key.starts_with(curve.result + ".")) continue;
+      const Tally::Mean mean = tally.mean(setting, value.key);
+      series.x.push_back(parse_number(value.key.substr(curve.result.size() + 1)).value());
+      series.y.push_back(mean.value);
+      series.low.push_back(mean.value - 2 * mean.standard_error);
+      series.high.push_back(mean.value + 2 * mean.standard_error);
+    }
+    results.draw_curve(curve, std::move(series));
+  }
+}
+
 }  // namespace
 
 FigureRequest::FigureRequest(const Value& given, const std::optional<std::vector<std::string>>& swept,
@@ -195,6 +212,7 @@ void add_study_figures(const Tally& tally, Results& results, bool with_curves) {
   std::vector<Comparison> all;
   for (Index setting = 0; setting < tally.sweep.size() && tally.sweep.size() <= most_overlaid; ++setting) {
     for (Comparison& one : tally.pooled(setting)) all.push_back(std::move(one));
+    draw_mean_curves(tally, setting, results);
   }
   add_comparison_figures(all, results);
 

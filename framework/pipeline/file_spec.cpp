@@ -22,9 +22,11 @@ Prepared choose_loss(Spec& spec, const PluginSource& plugins) {
     if (std::find(keys.begin(), keys.end(), item.key) == keys.end()) single.set(item.key, {});
   }
   single.set("steps", "fit");
+  const bool unlabelled = spec.find("suggest") != nullptr;
   const Plan plan(single, plugins);
   DrawRequest request = plan.request(0);
   request.two_values_are_classes = true;
+  request.keep_unlabelled = unlabelled;
   auto data = std::make_shared<const Dataset>(plan.settings().design->draw(request));
   if (data->classes.empty())
     return {data, "The target is a quantity, so the loss is square; --loss changes that."};

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include <ermine/base/memory.hpp>
 #include <ermine/base/progress.hpp>
 #include <ermine/pipeline/plan.hpp>
 #include <ermine/pipeline/run.hpp>
@@ -36,6 +37,7 @@ void Plan::read_steps(Params& spec) {
     saved.append(step);
   }
   spec.save("steps", saved);
+  if (steps_.size() > 1 && request(0).keep_unlabelled) spec.refuse("steps", "a step for unlabelled rows runs alone", "Remove the others");
 }
 
 bool Plan::needs_data() const {
@@ -43,21 +45,23 @@ bool Plan::needs_data() const {
 }
 
 DrawRequest Plan::request(Index replicate) const {
-  return {settings_->seed, replicate, settings_->labels(), settings_->intercept};
+  const bool unlabelled = std::any_of(steps_.begin(), steps_.end(), [](const auto& step) { return step.second->needs_unlabelled(); });
+  return {settings_->seed, replicate, settings_->labels(), settings_->intercept, unlabelled};
 }
 
 Results Plan::run(Index replicate) {
-  if (!needs_data()) return run(nullptr);
+  if (!needs_data()) return run(nullptr, replicate);
   const Stopwatch watch;
   auto data = std::make_shared<const Dataset>(settings_->design->draw(request(replicate)));
   const double seconds = watch.seconds();
-  Results results = run(std::move(data));
+  if (!data->files.empty()) release_freed_memory();
+  Results results = run(std::move(data), replicate);
   results.summary.entry("data").set("seconds", seconds);
   return results;
 }
 
-Results Plan::run(std::shared_ptr<const Dataset> data) {
-  Run run(*settings_, resolved_, std::move(data));
+Results Plan::run(std::shared_ptr<const Dataset> data, Index replicate) {
+  Run run(*settings_, resolved_, std::move(data), request(replicate));
   Results results;
   run.report_data(results);
   for (const auto& [name, step] : steps_) {

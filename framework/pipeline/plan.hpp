@@ -25,7 +25,7 @@ class Plan {
   /// Draws the data, if they are needed, and runs the steps.
   Results run(Index replicate);
   /// The same on data that are at hand.
-  Results run(std::shared_ptr<const Dataset> data);
+  Results run(std::shared_ptr<const Dataset> data, Index replicate = 0);
 
  private:
   void read_steps(Params& spec);

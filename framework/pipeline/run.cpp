@@ -10,9 +10,11 @@ namespace ermine {
 namespace {
 
 /// An outside design is held to what the steps rely on.
-void require_consistent(const Dataset& data, Labels labels) {
+void require_consistent(const Dataset& data, const DrawRequest& request) {
+  const Labels labels = request.labels;
   const auto consistent = [&](const Rows& rows) {
     const auto valid = [&](double y) {
+      if (std::isnan(y)) return request.keep_unlabelled;
       return std::isfinite(y) && (labels != Labels::binary || std::abs(y) == 1) &&
              (labels != Labels::count || y >= 0);
     };
@@ -33,11 +35,11 @@ void require_consistent(const Dataset& data, Labels labels) {
 
 }  // namespace
 
-Run::Run(const Settings& settings, Value spec, std::shared_ptr<const Dataset> data)
-    : settings(settings), spec(std::move(spec)), data(std::move(data)) {
+Run::Run(const Settings& settings, Value spec, std::shared_ptr<const Dataset> data, const DrawRequest& request)
+    : settings(settings), replicate(request.replicate), spec(std::move(spec)), data(std::move(data)) {
   penalty_text = in_words(*this->spec.find("penalty"));
   if (!this->data) return;
-  require_consistent(*this->data, settings.labels());
+  require_consistent(*this->data, request);
   const std::vector<std::string>& left_out = this->data->left_out;
   input_count_ = left_out.empty() ? this->data->train.x.rows() : std::ssize(left_out);
   for (Index i = 0; i < input_count_; ++i) {
@@ -115,8 +117,7 @@ void Run::report_data(Results& results) const {
   if (has_classes()) {
     summary.set("negative", data->classes[0]);
     summary.set("positive", data->classes[1]);
-    if (!data->truth)
-      text += fmt::format("; {} is +1 and {} is -1", in_quotes(data->classes[1]), in_quotes(data->classes[0]));
+    if (!data->truth && !data->classes[0].empty()) text += fmt::format("; {} is +1 and {} is -1", in_quotes(data->classes[1]), in_quotes(data->classes[0]));
   }
   results.say(Finding::Rank::setting, text + ".");
   for (const std::string& note : data->notes) results.note(note);

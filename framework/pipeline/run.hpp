@@ -10,9 +10,10 @@ namespace ermine {
 class Run {
  public:
   /// `data` is null if no step needs any.
-  Run(const Settings& settings, Value spec, std::shared_ptr<const Dataset> data);
+  Run(const Settings& settings, Value spec, std::shared_ptr<const Dataset> data, const DrawRequest& request);
 
   const Settings& settings;
+  Index replicate;
   Value spec;
   std::shared_ptr<const Dataset> data;
 

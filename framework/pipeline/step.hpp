@@ -13,6 +13,8 @@ class Step {
   virtual ~Step() = default;
 
   [[nodiscard]] virtual bool needs_data() const { return true; }
+  /// Whether rows without a label stay among the training rows. Such a step runs alone.
+  [[nodiscard]] virtual bool needs_unlabelled() const { return false; }
   /// The part that is timed. What later steps need goes into `run`.
   virtual void compute(Run& run) = 0;
   /// Fills in this step's part of the summary, and adds its tables and findings.

@@ -58,6 +58,7 @@ void Study::read_figures(Params& params) {
       params.refuse("figures", "'figures' is " + in_quotes(given.show()), "Give a list of figures, or none");
     }
   } else if (!given.is_null()) {
+    lists_figures_ = true;
     for (const Value& item : given.is_list() ? given.items : std::vector{given}) {
       figures_.emplace_back(item, is_single() ? std::nullopt : std::optional(sweep_.paths()),
                             std::ssize(figures_) + 1);
@@ -110,7 +111,7 @@ Results Study::run_cells(const OutputFolder& folder) const {
   const Tally tally{sweep_, replicates_, cells};
   Results results;
   tally.report(results);
-  if (draw_) add_study_figures(tally, results, figures_.empty());
+  if (draw_) add_study_figures(tally, results, !lists_figures_);
   for (const FigureRequest& request : figures_) request.draw(tally, results);
   return results;
 }

@@ -39,6 +39,7 @@ class Study {
   std::string title_;
   bool keep_cells_ = false;
   bool draw_ = true;
+  bool lists_figures_ = false;
   std::vector<FigureRequest> figures_;
   Value resolved_;
 };

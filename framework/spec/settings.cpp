@@ -5,9 +5,7 @@
 namespace ermine {
 namespace {
 
-// The only plugins that the framework names, and only as defaults.
-constexpr const char* default_penalty = "none";
-constexpr const char* error_rate_metric = "misclassification";
+
 
 std::string labels_text(Labels labels) {
   return labels == Labels::binary ? "two classes" : (labels == Labels::count ? "counts" : "real labels");
@@ -51,7 +49,7 @@ Settings::Settings(Params& spec, const PluginSource& plugins)
       population(design->population()),
       intercept(spec.flag("intercept", !population, "an unpenalised constant term")),
       standardize(spec.flag("standardize", !population, "penalise each feature at unit scale")) {
-  if (!population) error_rate = Params({}, "", &plugins).plugin<Metric>("metric", error_rate_metric, "");
+  error_rate = Params({}, "", &plugins).plugin<Metric>("metric", error_rate_metric, "");
   check_pairing(*this, spec);
 }
 

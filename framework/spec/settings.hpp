@@ -5,6 +5,11 @@
 
 namespace ermine {
 
+// The only plugins that the framework names, and only as defaults.
+inline constexpr const char* default_penalty = "none";
+inline constexpr const char* default_selector = "error_reduction";
+inline constexpr const char* error_rate_metric = "misclassification";
+
 /// The model and the data that a spec describes, with its plugins built and their pairing checked.
 struct Settings {
   Settings(Params& spec, const PluginSource& plugins);
@@ -14,7 +19,7 @@ struct Settings {
   std::shared_ptr<const Loss> loss;
   std::shared_ptr<const Penalty> penalty;
   std::shared_ptr<const Metric> metric;
-  std::shared_ptr<const Metric> error_rate;  ///< reported beside the metric for two classes from a file
+  std::shared_ptr<const Metric> error_rate;  ///< reported beside the metric, for two classes from a file
   std::optional<Population> population;      ///< of a synthetic design
   bool intercept;
   bool standardize;

@@ -111,7 +111,7 @@ class FileDesign : public Design {
     const LabelCoder labels(sheet.tables, request, positive_);
     data.classes = labels.classes();
     sheet.columns = matching_columns(table, roles.features, table);
-    screen(sheet, labels, data.notes);
+    screen(sheet, labels, request.keep_unlabelled, data.notes);
     split(sheet, request);
 
     const std::vector<Index> training = sheet.rows_with("");
@@ -121,13 +121,13 @@ class FileDesign : public Design {
     if (!coder.describe().empty()) data.notes.push_back(coder.describe());
     data.feature_names = coder.names();
     data.train = sheet.encode(training, coder, data.notes);
-    require_both_classes(data, table.path);
+    if (!request.keep_unlabelled) require_both_classes(data, table.path);
     if (test_.path.empty()) {
       data.test = sheet.encode(sheet.rows_with("held out"), coder, data.notes);
     } else {
       Sheet test{open(test_, data)};
       test.columns = matching_columns(table, roles.features, test.table());
-      screen(test, labels, data.notes);
+      screen(test, labels, false, data.notes);
       data.test = test.encode(test.rows_with(""), coder, data.notes);
     }
     if (!covariance_.empty())
@@ -168,7 +168,7 @@ class FileDesign : public Design {
   }
 
   /// Reads labels and weights, and marks the rows that cannot be used.
-  void screen(Sheet& sheet, const LabelCoder& labels, std::vector<std::string>& notes) const {
+  void screen(Sheet& sheet, const LabelCoder& labels, bool keep_unlabelled, std::vector<std::string>& notes) const {
     const Table& table = sheet.table();
     const auto weight_column = weights_.empty() ? std::nullopt : table.find(weights_);
     sheet.labels = labels.encode(sheet.tables);
@@ -187,7 +187,7 @@ class FileDesign : public Design {
                          "A weight must be a number, 0 or more");
       }
       if (weight == 0) sheet.left_out[i] = "zero weight";
-      const bool no_label = std::isnan(sheet.labels[i]);
+      const bool no_label = std::isnan(sheet.labels[i]) && !keep_unlabelled;
       if (!no_label && gap == sheet.columns.end() && !std::isnan(weight)) continue;
       const Table& holder = no_label ? *sheet.tables.labels : table;
       const Index j = no_label ? sheet.tables.label_column : (std::isnan(weight) ? *weight_column : *gap);

@@ -137,6 +137,21 @@ def audit(folder: Path) -> None:
         limit(f"audit of {n} x {d}, logistic, in {ours['memory']:.2f} GB", ours["command"], target)
 
 
+@job
+def selection(folder: Path) -> None:
+    X, signal = baselines.gaussian(20000, 500, np.random.default_rng(0))
+    y = np.sign(signal)
+    spec = on_arrays(folder, X, y, loss="logistic", penalty={"name": "ridge", "lambda": 0.05},
+                     steps=[{"select": {"start": 10, "budget": 510}}])
+    np.save(folder / "x_test.npy", X[:1000])
+    np.save(folder / "y_test.npy", y[:1000])
+    test = [f"design.test={folder}/x_test.npy", f"design.test_labels={folder}/y_test.npy"]
+    loop = baselines.margin_sampling(X, y, 0.05)
+    compare("500 margin queries on 20000 x 500", ermine(folder, "run", spec, *test, "select.selector=margin")["select"],
+            "scikit-learn loop", loop, 4)
+    compare("  the default selector", ermine(folder, "run", spec, *test)["select"], "that loop", loop, 0.5)
+
+
 def main(names: list[str]) -> None:
     if not set(names) <= set(JOBS):
         sys.exit(f"choose jobs from: {', '.join(JOBS)}")

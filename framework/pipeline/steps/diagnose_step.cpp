@@ -70,7 +70,7 @@ class DiagnoseStep : public Step {
     if (!std::isfinite(own)) return;
     std::string text =
         fmt::format("A model that ignores the features has {} {:.4g}", run.name_of("metric"), baseline);
-    if (run.has_classes() && run.settings.error_rate)
+    if (run.has_classes())
       text += fmt::format(", with {:.1f}% misclassified", 100 * mean_of(*run.settings.error_rate, constant));
     if (own >= baseline) {
       text += ". This model does no better, so read what follows with care";

@@ -98,7 +98,7 @@ class FitStep : public Step {
       text =
           fmt::format("{} {}: {:.4g}", excess ? "Excess population" : (run.data->truth ? "Population" : "Test"),
                       run.name_of("metric"), test_error_);
-      if (run.has_classes() && run.settings.error_rate) {
+      if (run.has_classes() && !run.data->truth) {
         const double rate =
             error_on_rows(*run.model, *run.settings.error_rate, view_of(run.data->test))->at(fitted.w);
         summary.set("misclassification", rate);

@@ -124,7 +124,7 @@ void report_error(const Run& run, Value& summary, Results& results) {
   if (!std::isfinite(error)) return;
   std::string text = fmt::format("Leave-one-out {}{}: {:.4g}", run.name_of("metric"),
                                  without > 0 ? " of the rows that have one" : "", error);
-  if (run.has_classes() && run.settings.error_rate) {
+  if (run.has_classes() && !run.data->truth) {
     summary.set("misclassification", without == 0 ? mean_of(*run.settings.error_rate) : undefined);
     text += fmt::format(", with {:.1f}% misclassified", 100 * mean_of(*run.settings.error_rate));
   }

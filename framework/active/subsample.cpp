@@ -1,0 +1,29 @@
+#include <ermine/active/subsample.hpp>
+#include <ermine/numerics/roots.hpp>
+#include <ermine/numerics/testing.hpp>
+
+namespace ermine {
+
+Vector subsample(const Problem& problem, const RowMeasures& measures, SubsampleRule rule, double fraction, Random& random) {
+  const Vector draws = Vector::NullaryExpr(problem.rows(), [&] { return random.uniform(); });
+  if (fraction >= 1) return problem.weights;
+  if (rule == SubsampleRule::dfbeta) {
+    // A floor of a tenth of the mean keeps every weight bounded. A row whose deletion has no answer is always kept.
+    Eigen::ArrayXd sizes = measures.dfbeta.array().sqrt();
+    const double mean = sizes.isNaN().select(0, sizes).mean() + 1e-300;
+    sizes = sizes.isNaN().select(1e3, (sizes / mean).max(0.1));
+    const double scale = find_root([&](double s) { return (s * sizes).min(1).mean() - fraction; }, 0, 10);
+    const Eigen::ArrayXd chances = (scale * sizes).min(1);
+    return (draws.array() < chances).select(problem.weights.array() / chances, 0);
+  }
+  Vector keys = draws;
+  if (rule == SubsampleRule::harmful) keys = measures.influence;
+  if (rule == SubsampleRule::margin) {
+    keys = problem.loss->traits().labels == Labels::binary ? Vector(measures.prediction.cwiseAbs()) : Vector(-(measures.prediction - problem.y).cwiseAbs());
+  }
+  const std::vector<Index> order = ascending_order(in(Vector(keys.array().isNaN().select(-infinity, keys))));
+  const Index kept = std::max<Index>(1, std::lround(fraction * static_cast<double>(problem.rows())));
+  return problem.without({order.begin() + kept, order.end()}).weights;
+}
+
+}  // namespace ermine
