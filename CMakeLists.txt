@@ -3,6 +3,8 @@ project(ermine VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "What each training row does to a penalised linear model")
 
 option(ERMINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ERMINE_MPI "Build the MPI module, if MPI is found" ON)
+option(ERMINE_PYTHON "Build the Python package" OFF)
 option(ERMINE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -13,6 +15,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # keeps the chosen build of OpenBLAS, and a conda environment's libraries
 # The build tree has the layout of an installation, so one rule finds the plugins in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -10,7 +10,7 @@ design:
   epochs: 50
 loss: logistic
 penalty: {name: ridge, lambda: 0.1}
-metric: misclassification
+metric: log_loss  # on so few test rows, one point changes at most one classification
 intercept: false
 standardize: false
 steps: [{plane: {lambda: 0.01}}]

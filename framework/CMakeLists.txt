@@ -19,7 +19,7 @@ target_link_libraries(ermine_core PRIVATE Boost::headers fmt::fmt OpenMP::OpenMP
 # The engine is everything from the solvers to the pipeline.
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER engine_sources EXCLUDE REGEX "^(base|model|data|cli|python)/")
-list(REMOVE_ITEM engine_sources ${plain_numerics})
+list(REMOVE_ITEM engine_sources ${plain_numerics} pipeline/session.cpp)
 add_library(ermine_engine STATIC ${engine_sources})
 target_compile_options(ermine_engine PRIVATE -fno-math-errno -fno-trapping-math)
 target_compile_definitions(ermine_engine PUBLIC EIGEN_USE_BLAS EIGEN_DONT_PARALLELIZE PRIVATE BOOST_DLL_USE_STD_FS)
@@ -32,6 +32,38 @@ target_precompile_headers(ermine_engine PRIVATE <Eigen/Core> <filesystem> <funct
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ermine_runner ${cli_sources})
-set_target_properties(ermine_runner PROPERTIES OUTPUT_NAME ermine EXPORT_NAME ermine)
+set_target_properties(ermine_runner PROPERTIES OUTPUT_NAME ermine EXPORT_NAME runner)
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(ermine_runner PRIVATE ermine_engine CLI11::CLI11)
+
+# The engine behind one small interface, for C++ programs and for Python.
+add_library(ermine_library SHARED pipeline/session.cpp)
+add_library(ermine::ermine ALIAS ermine_library)
+set_target_properties(ermine_library PROPERTIES OUTPUT_NAME ermine EXPORT_NAME ermine)
+target_link_libraries(ermine_library PUBLIC ermine_core PRIVATE ermine_engine)
+
+if(TARGET MPI::MPI_CXX)
+  add_library(ermine_mpi MODULE cli/mpi/mpi_team.cpp)
+  set_target_properties(ermine_mpi PROPERTIES PREFIX "" OUTPUT_NAME mpi_team INSTALL_RPATH "$ORIGIN/.."
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ermine)
+  target_link_libraries(ermine_mpi PRIVATE ermine_core MPI::MPI_CXX)
+  add_dependencies(ermine_runner ermine_mpi)
+  install(TARGETS ermine_mpi LIBRARY DESTINATION lib/ermine)
+endif()
+
+if(ERMINE_PYTHON)
+  # build/python is a folder from which the package can be imported as it is.
+  set(package ${PROJECT_BINARY_DIR}/python/ermine)
+  file(GLOB python_files CONFIGURE_DEPENDS python/ermine/*.*)
+  file(MAKE_DIRECTORY ${package})
+  foreach(source ${python_files} ${PROJECT_BINARY_DIR}/bin)
+    cmake_path(GET source FILENAME name)
+    file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+  endforeach()
+  pybind11_add_module(ermine_python NO_EXTRAS python/module.cpp)
+  set_target_properties(ermine_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/lib")
+  target_link_libraries(ermine_python PRIVATE ermine_library)
+  if(SKBUILD)
+    install(TARGETS ermine_python LIBRARY DESTINATION .)
+  endif()
+endif()

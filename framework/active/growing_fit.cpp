@@ -43,10 +43,9 @@ void GrowingFit::add(const std::vector<Index>& rows) {
   const std::optional<double> constant = best_constant(own);
   const bool one_class = own.loss->traits().labels == Labels::binary && own.y.minCoeff() == own.y.maxCoeff();
   if (!constant || one_class) return;
-  const bool stale = !has_fit_ || 8 * own.rows() > 9 * rows_at_rebuild_ + 16;
+  const bool stale = !has_fit_ || own.rows() > rows_at_rebuild_ * 6 / 5 + 2;
   Solution solution{w_};
-  if (has_fit_ && !stale) {
-    const OneThread alone;  // these products are too small to share
+  if (has_fit_ && 4 * std::ssize(rows) < own.rows()) {
     const Vector curvatures = own.curvatures(own.x() * w_);
     for (Index k = own.rows() - std::ssize(rows); k < own.rows(); ++k) add_to_inverse(inverse_, x_.row(k).cast<float>(), curvatures[k]);
     const Yardstick yardstick(own, *constant);

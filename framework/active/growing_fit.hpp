@@ -5,7 +5,7 @@
 namespace ermine {
 
 /// A ridge fit on a growing subset of a pool's rows. Each arrival updates the inverse Hessian by rank one, and that
-/// inverse preconditions a few steps to the new minimum. It is rebuilt as the rows grow by an eighth.
+/// inverse preconditions a few steps to the new minimum. It is rebuilt as the rows grow by a fifth.
 class GrowingFit {
  public:
   /// It will hold at most `capacity` rows.

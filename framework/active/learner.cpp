@@ -49,8 +49,17 @@ std::vector<Index> Learner::at_random(Index count) {
 std::vector<Index> Learner::shortlist(Index count) {
   const Index size = std::min(pool_.rows(), traits_.shortlist + 10 * (count - 1));
   if (!screen_) return at_random(size);
+  // A large pool is screened only as the labels grow by a twentieth. In between, the nearest are sought among a
+  // longer list from the last screen.
+  const bool large = pool_.x().size() > 4000000;
+  const Index labels = std::ssize(fit_.rows());
+  std::erase_if(near_, [&](Index i) { return taken_[i] != 0; });
+  if (!large || 20 * labels > 21 * screened_at_ || std::ssize(near_) < 2 * size) {
+    near_ = screen_->nearest(fit_.w(), large ? 200 + 10 * size : size, taken_);
+    screened_at_ = labels;
+  }
   std::vector<std::tuple<double, Index, Index>> exact;
-  for (const Index i : screen_->nearest(fit_.w(), size, taken_)) exact.emplace_back(std::abs(pool_.x().row(i).dot(fit_.w())), ranks_[i], i);
+  for (const Index i : near_) exact.emplace_back(std::abs(pool_.x().row(i).dot(fit_.w())), ranks_[i], i);
   std::sort(exact.begin(), exact.end());
   std::vector<Index> rows;
   for (Index k = 0; k < std::min(size, std::ssize(exact)); ++k) rows.push_back(std::get<2>(exact[k]));

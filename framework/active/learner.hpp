@@ -35,6 +35,8 @@ class Learner {
   GrowingFit fit_;
   Offer offer_;
   std::optional<MarginScreen> screen_;
+  std::vector<Index> near_;
+  Index screened_at_ = 0;
   std::vector<char> taken_;
   std::vector<Index> order_;  ///< the pool, shuffled
   std::vector<Index> ranks_;  ///< each row's first place in it, which breaks ties

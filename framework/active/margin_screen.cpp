@@ -49,14 +49,16 @@ std::vector<Index> MarginScreen::nearest(const Vector& w, Index count, const std
   parallel_blocks(copy_.rows(), std::max<Index>(copy_.rows() / 2 + 1, 500000 / copy_.cols()), [&](Index first, Index size) {
     integer_products(copy_.row(first).data(), size, copy_.cols(), integers.data(), &products[first]);
   });
-  // |x.w - copy.integers| <= |x - copy| |integers| + |x| |w - integers|
+  // |x.w - copy.integers| <= |x - copy| |integers| + |x| |w - integers|. Roundings point in no particular direction,
+  // so in d dimensions the error is about that over sqrt(d); six times as much is allowed for.
+  const double share = std::min(1.0, 6 / std::sqrt(static_cast<double>(w.size())));
   const double length = unit * longest + lost;
   std::priority_queue<double> least_upper_bounds;
   std::vector<std::pair<double, Index>> lower_bounds;
   double limit = infinity;
   for (Index i = 0; i < copy_.rows(); ++i) {
     const double size = std::abs(products[i]) * units_[i] * unit;
-    const double error = errors_[i] * length + units_[i] * longest * lost;
+    const double error = share * (errors_[i] * length + units_[i] * longest * lost);
     if (size - error > limit || taken[i] != 0) continue;
     lower_bounds.emplace_back(size - error, i);
     least_upper_bounds.push(size + error);

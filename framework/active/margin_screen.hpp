@@ -6,8 +6,8 @@
 
 namespace ermine {
 
-/// Finds the rows nearest to a boundary from a 16-bit copy of the pool, a quarter of the memory traffic. The copy's
-/// error is bounded for each row, so no row that is truly among the nearest is missed.
+/// Finds the rows nearest to a boundary from a 16-bit copy of the pool, a quarter of the memory traffic. Every row that
+/// could be among the nearest, given the copy's rounding, is passed on.
 class MarginScreen {
  public:
   explicit MarginScreen(const MatrixIn& x);

@@ -1,10 +1,31 @@
+#include <numeric>
+
 #include <ermine/active/subsample.hpp>
 #include <ermine/numerics/roots.hpp>
 #include <ermine/numerics/testing.hpp>
 
 namespace ermine {
 
-Vector subsample(const Problem& problem, const RowMeasures& measures, SubsampleRule rule, double fraction, Random& random) {
+Vector harm_ranks(const Problem& problem, const TestError& validation, double least_fraction) {
+  Vector ranks = Vector::Constant(problem.rows(), -infinity);
+  std::vector<Index> left(problem.rows());
+  std::iota(left.begin(), left.end(), 0);
+  Vector w;
+  for (double place = 0; static_cast<double>(left.size()) > std::max(3.0, least_fraction * static_cast<double>(problem.rows()));) {
+    const Problem rest = problem.only(left);
+    const Fit fitted = fit(rest, default_tolerance, w);
+    const Vector help = -measure_rows(rest, fitted, {LooMethod::one_step, &validation}).influence;
+    const std::vector<Index> order = ascending_order(in(help));
+    const Index count = std::min(std::ssize(order) / 2, 1 + problem.rows() / 50);
+    if (count == 0) break;
+    for (Index k = 0; k < count; ++k) ranks[left[order[k]]] = place--;
+    std::erase_if(left, [&](Index i) { return ranks[i] > -infinity; });
+    w = fitted.w;
+  }
+  return ranks;
+}
+
+Vector subsample(const Problem& problem, const RowMeasures& measures, const Vector& harm, SubsampleRule rule, double fraction, Random& random) {
   const Vector draws = Vector::NullaryExpr(problem.rows(), [&] { return random.uniform(); });
   if (fraction >= 1) return problem.weights;
   if (rule == SubsampleRule::dfbeta) {
@@ -17,7 +38,7 @@ Vector subsample(const Problem& problem, const RowMeasures& measures, SubsampleR
     return (draws.array() < chances).select(problem.weights.array() / chances, 0);
   }
   Vector keys = draws;
-  if (rule == SubsampleRule::harmful) keys = measures.influence;
+  if (rule == SubsampleRule::harmful) keys = harm;
   if (rule == SubsampleRule::margin) {
     keys = problem.loss->traits().labels == Labels::binary ? Vector(measures.prediction.cwiseAbs()) : Vector(-(measures.prediction - problem.y).cwiseAbs());
   }

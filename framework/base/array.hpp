@@ -39,14 +39,17 @@ class RowMatrix {
   RowMatrix() = default;
   RowMatrix(Index rows, Index columns) : rows_(rows), columns_(columns), values_(rows * columns) {}
 
+  /// A read-only view of the caller's numbers, which must outlive it.
+  RowMatrix(const double* borrowed, Index rows, Index columns) : rows_(rows), columns_(columns), borrowed_(borrowed) {}
+
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index columns() const { return columns_; }
-  [[nodiscard]] bool empty() const { return values_.empty(); }
-  [[nodiscard]] const double* data() const { return values_.data(); }
+  [[nodiscard]] bool empty() const { return rows_ * columns_ == 0; }
+  [[nodiscard]] const double* data() const { return borrowed_ != nullptr ? borrowed_ : values_.data(); }
   double* data() { return values_.data(); }
-  [[nodiscard]] In row(Index i) const { return In(values_).subspan(i * columns_, columns_); }
+  [[nodiscard]] In row(Index i) const { return {data() + i * columns_, static_cast<std::size_t>(columns_)}; }
   Out row(Index i) { return Out(values_).subspan(i * columns_, columns_); }
-  double operator()(Index i, Index j) const { return values_[i * columns_ + j]; }
+  double operator()(Index i, Index j) const { return data()[i * columns_ + j]; }
   double& operator()(Index i, Index j) { return values_[i * columns_ + j]; }
 
  [[nodiscard]] RowMatrix only(const std::vector<Index>& rows) const {
@@ -58,6 +61,7 @@ class RowMatrix {
  private:
   Index rows_ = 0;
   Index columns_ = 0;
+  const double* borrowed_ = nullptr;
   std::vector<double, ZeroedAllocator<double>> values_;
 };
 

@@ -15,7 +15,7 @@ int thread_count() { return omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); 
 
 void set_thread_count(int threads) { omp_set_num_threads(threads); }
 
-OneThread::OneThread() : before_(omp_get_max_threads()) { set_thread_count(1); }
+
 
 void parallel_for(Index count, const std::function<void(Index)>& task) {
   if (count < 2 || thread_count() == 1) {
@@ -40,13 +40,13 @@ void parallel_for(Index count, const std::function<void(Index)>& task) {
   if (failure) std::rethrow_exception(failure);
 }
 
-void parallel_blocks(Index count, Index largest, const std::function<void(Index, Index)>& task) {
+void parallel_blocks(Index count, Index largest, const std::function<void(Index, Index)>& task, Share share) {
   Index blocks = (count + largest - 1) / largest;
   if (blocks > 1) blocks += blocks % 2;  // an even number keeps two threads equally busy
   parallel_for(blocks, [&](Index block) {
     const Index first = count * block / blocks;
     const Index size = count * (block + 1) / blocks - first;
-    if (size > 0) task(first, size);
+    if (size > 0 && share.owns(block)) task(first, size);
   });
 }
 

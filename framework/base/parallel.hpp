@@ -11,25 +11,23 @@ namespace ermine {
 ERMINE_API int thread_count();
 ERMINE_API void set_thread_count(int threads);
 
-/// While it lives, this thread's loops and matrix products use no other thread.
-class ERMINE_API OneThread {
- public:
-  OneThread();
-  OneThread(const OneThread&) = delete;
-  OneThread& operator=(const OneThread&) = delete;
-  ~OneThread() { set_thread_count(before_); }
 
- private:
-  int before_;
-};
 
 /// Runs task(0) .. task(count - 1), handing them out as threads free up. Matrix products inside a task stay on
 /// its thread, unless it is the only task. The first exception stops the loop and is thrown again from here.
 ERMINE_API void parallel_for(Index count, const std::function<void(Index)>& task);
 
+/// One of several equal parts of some work, dealt out in turn.
+struct Share {
+  Index part = 0;
+  Index parts = 1;
+
+  [[nodiscard]] bool owns(Index item) const { return item % parts == part; }
+};
+
 /// Cuts 0 .. count - 1 into near-equal blocks of at most `largest`, and runs task(first, size) on each. The
 /// cuts do not depend on the thread count, so neither does the rounding.
-ERMINE_API void parallel_blocks(Index count, Index largest, const std::function<void(Index, Index)>& task);
+ERMINE_API void parallel_blocks(Index count, Index largest, const std::function<void(Index, Index)>& task, Share share = {});
 
 /// Safe to call from a signal handler. The next `check_interrupt` on any thread throws Interrupted.
 ERMINE_API void request_interrupt(bool wanted = true);

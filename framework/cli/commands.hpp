@@ -21,6 +21,8 @@ std::vector<SettingFlag> file_flags();
 std::vector<SettingFlag> audit_flags();
 std::vector<SettingFlag> suggest_flags();
 
+class Team;
+
 struct CommandLine {
   std::deque<SettingFlag> flags;
   std::string subject;  ///< the spec, the data file or the plugin's name
@@ -28,6 +30,11 @@ struct CommandLine {
   std::vector<std::string> plugin_folders;
   std::string out;
   bool overwrite = false;
+  bool fresh = false;
+  bool markdown = false;
+  std::string shard;
+  std::vector<std::string> shard_folders;
+  Team* team = nullptr;
 };
 
 struct Results;
@@ -40,6 +47,7 @@ int finish(const Results& results, const OutputFolder& folder);
 int run_command(const CommandLine& line);
 int audit_command(const CommandLine& line);
 int suggest_command(const CommandLine& line);
+int merge_command(const CommandLine& line);
 int check_command(const CommandLine& line);
 int plugins_command(const CommandLine& line);
 

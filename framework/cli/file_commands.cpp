@@ -33,7 +33,7 @@ int run_on_file(const CommandLine& line, Spec spec, const std::string& command, 
   const Registry plugins(line.plugin_folders);
   const std::filesystem::path file = std::filesystem::path(line.subject).filename();
   OutputFolder folder(line.out.empty() ? default_folder : line.out, line.overwrite);
-  const Prepared chosen = choose_loss(spec, plugins);
+  const RunOptions chosen = choose_loss(spec, plugins);
   Study study(std::move(spec), plugins, "ermine " + command + " of " + file.string());
   return finish(study.run(folder, chosen), folder);
 }

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdio>
+#include <thread>
 
 #include <CLI/CLI.hpp>
 #ifdef __GLIBC__
@@ -10,6 +11,7 @@
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/progress.hpp>
 #include <ermine/cli/commands.hpp>
+#include <ermine/loader/locations.hpp>
 #include <ermine/pipeline/provenance.hpp>
 
 namespace {
@@ -20,7 +22,11 @@ void stop_on_signal(int signal) {
   std::signal(signal, SIG_DFL);
 }
 
+std::unique_ptr<ermine::Team> team;
+
 int fail(const char* message, int code) {
+  // What fails on every rank is the leader's to report, and it ends the others well within this time.
+  if (team && team->rank() != 0) std::this_thread::sleep_for(std::chrono::seconds(5));
   std::fprintf(stderr, "error: %s\n", message);
   return code;
 }
@@ -74,7 +80,12 @@ int dispatch(int argc, char** argv) {
         ->check(CLI::Range(1, 1024));
     return sub;
   };
-  writes_results(takes_spec(add("run", "Run a spec", ermine::run_command)));
+  CLI::App* run = writes_results(takes_spec(add("run", "Run a spec", ermine::run_command)));
+  run->add_option("--shard", line.shard, "Run only part I of N of the cells")->type_name("I/N");
+  run->add_flag("--fresh", line.fresh, "Reuse no cell of an earlier run");
+  CLI::App* merge = writes_results(add("merge", "Join the shards of a study", ermine::merge_command));
+  merge->add_option("DIR", line.shard_folders, "The shards' folders")->required();
+  merge->get_option("--out")->required();
   const auto takes_data = [&](CLI::App* sub, const std::vector<ermine::SettingFlag>& own_flags) {
     writes_results(takes_spec(sub, "DATA", "CSV or TSV, .npy, .npz, IDX or LIBSVM"));
     add_flags(*sub, ermine::file_flags(), line);
@@ -84,8 +95,10 @@ int dispatch(int argc, char** argv) {
              ermine::audit_flags());
   takes_data(add("suggest", "Say which rows with a blank label to label next", ermine::suggest_command), ermine::suggest_flags());
   takes_spec(add("check", "Validate a spec and show its plan, without running it", ermine::check_command));
-  add("plugins", "List the plugins, or describe one", ermine::plugins_command)
-      ->add_option("NAME", line.subject, "A plugin");
+  CLI::App* plugins = add("plugins", "List the plugins, describe one, or test one with `plugins check LIBRARY`", ermine::plugins_command);
+  plugins->add_option("NAME", line.subject, "A plugin, or check");
+  plugins->add_option("LIBRARY", line.overrides, "The library to check, and its parameters as key=value");
+  plugins->add_flag("--markdown", line.markdown, "Write the reference page");
 
   try {
     app.parse(argc, argv);
@@ -93,31 +106,42 @@ int dispatch(int argc, char** argv) {
     if (argc == 1) std::fputs(app.help().c_str(), stderr);
     return app.exit(error) == 0 ? 0 : 2;
   }
+  team = ermine::join_team();
+  line.team = team.get();
+  const bool leads = !team || team->rank() == 0;
+  if (!leads && command != ermine::run_command) return 0;
   if (threads > 0) ermine::set_thread_count(threads);
 #ifdef __GLIBC__
   // Blocks of work reuse freed memory, where the default would fault in new pages for each.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
 #endif
-  ermine::Progress::enable();
+  if (leads) ermine::Progress::enable();
   std::signal(SIGINT, stop_on_signal);
   std::signal(SIGTERM, stop_on_signal);
   std::signal(SIGXFSZ, SIG_IGN);  // a write past a size limit then fails as on a full disk
   return command(line);
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
+int run_and_report(int argc, char** argv) {
   try {
     return dispatch(argc, argv);
   } catch (const ermine::InputError& error) {
     return fail(error.what(), 2);
   } catch (const ermine::Interrupted&) {
-    return fail("interrupted; no results were changed", 130);
+    return fail("interrupted; no results were changed, and a study resumes when it is run again", 130);
   } catch (const std::bad_alloc&) {
     return fail("out of memory. Use fewer rows, features or threads", 1);
   } catch (const std::exception& error) {
     return fail(error.what(), 1);
   }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const int code = run_and_report(argc, argv);
+  std::fflush(stdout);
+  if (team) team->leave(code);
+  return code;
 }

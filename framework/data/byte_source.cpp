@@ -76,6 +76,8 @@ std::string ByteSource::finish() {
   return fmt::format("{:016x}", XXH64_digest(stream_->hash.get()));
 }
 
+std::string hash_of(std::string_view bytes) { return fmt::format("{:016x}", XXH64(bytes.data(), bytes.size(), 0)); }
+
 std::string to_utf8(std::string_view bytes, const std::string& encoding, const std::string& where) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {

@@ -35,6 +35,9 @@ class ERMINE_API ByteSource {
   std::size_t used_ = 0;  ///< of `ahead_`
 };
 
+/// The same hash as `finish` gives, of bytes in memory.
+ERMINE_API std::string hash_of(std::string_view bytes);
+
 /// Text in this encoding as UTF-8. InputError at `where` if it is not in that encoding.
 ERMINE_API std::string to_utf8(std::string_view bytes, const std::string& encoding, const std::string& where);
 

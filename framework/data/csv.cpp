@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t piece_bytes = std::size_t{1} << 18U;
 constexpr std::size_t longest_record = std::size_t{1} << 26U;
-constexpr Index pieces_at_once = 8;
+constexpr Index pieces_at_once = 6;
 
 /// The rows of one piece of the file.
 struct CsvBlock {

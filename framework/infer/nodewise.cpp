@@ -1,18 +1,10 @@
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/progress.hpp>
 #include <ermine/infer/debias.hpp>
+#include <ermine/model/least_squares.hpp>
 
 namespace ermine {
-namespace {
 
-struct LeastSquares : PointwiseLoss<LeastSquares> {
-  static double value_at(double z, double y) { return square(z - y) / 2; }
-  static double slope_at(double z, double y) { return z - y; }
-  static double curvature_at(double /*z*/, double /*y*/) { return 1; }
-  [[nodiscard]] LossTraits traits() const override { return {.piecewise_quadratic = true}; }
-};
-
-}  // namespace
 
 Debiased debias_nodewise(const Problem& problem, const Response& response) {
   const Index d = problem.penalised();

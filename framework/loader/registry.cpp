@@ -2,11 +2,12 @@
 #include <cstdlib>
 #include <sstream>
 
-#include <boost/dll/runtime_symbol_info.hpp>
+
 #include <boost/dll/shared_library.hpp>
 #include <fmt/core.h>
 
 #include <ermine/base/text.hpp>
+#include <ermine/loader/locations.hpp>
 #include <ermine/loader/registry.hpp>
 
 namespace ermine {
@@ -24,8 +25,7 @@ InputError duplicate_error(const std::string& where, const LoadedPlugin& first, 
 }  // namespace
 
 Registry::Registry(const std::vector<std::string>& folders) {
-  // The shipped plugins lie beside the core library, wherever that was installed or moved.
-  scan(boost::dll::symbol_location(closest).parent_path() / "ermine" / "plugins");
+  scan(own_folder() / "plugins");
   for (const std::string& folder : folders) {
     if (!fs::is_directory(folder))
       throw InputError(folder, "this plugin folder does not exist", "Give the folder that holds the .so files");

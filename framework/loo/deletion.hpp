@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include <ermine/base/parallel.hpp>
 #include <ermine/fit/fit.hpp>
 
 namespace ermine {
@@ -28,6 +29,7 @@ struct DeletionJob {
   const Vector& z;
   DeletionSink sink;
   std::vector<Index> set_aside;  ///< rows to leave to the safe route
+  Share share;                   ///< of the blocks of rows, where several processes split them
 };
 
 /// What a route leaves besides its solved deletions.

@@ -71,14 +71,15 @@ bool too_tall_for_exact(const Problem& problem) {
          problem.rows() > std::max<Index>(20000, 50 * problem.columns());
 }
 
-Deletions leave_one_out(const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink) {
+Deletions leave_one_out(const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink, Share share) {
   if (method != LooMethod::refit && suits_quadratic_deletions(problem)) {
+    if (share.part != 0) return {};  // solving these rows takes no longer than sending them
     return {quadratic_deletions(problem, polished, sink), std::vector<std::string>(problem.rows(), "ok")};
   }
   polished = fit(problem, to_rounding, polished.w);
   if (!polished.unique) return without_answers(problem);
   if (!problem.features->wide() || !ridge_strength(*problem.penalty)) {
-    return run_routes({problem, polished.w, polished.z, sink}, method);
+    return run_routes({problem, polished.w, polished.z, sink, {}, share}, method);
   }
   const Features::Narrow& narrow = problem.features->narrow();
   const Problem narrowed = problem.narrowed();
@@ -86,7 +87,7 @@ Deletions leave_one_out(const Problem& problem, Fit& polished, LooMethod method,
   const auto expand = [&](const DeletionBlock& block) {
     sink({block.rows, narrow.expand(block.changes), block.inexactness, block.movement});
   };
-  return run_routes({narrowed, w, narrowed.x() * w, expand}, method);
+  return run_routes({narrowed, w, narrowed.x() * w, expand, {}, share}, method);
 }
 
 }  // namespace ermine

@@ -37,7 +37,7 @@ class RidgeRoute {
       : job_(job),
         model_(job, std::move(local)),
         result_(result),
-        progress_("deleting rows", job.problem.rows()) {
+        progress_("deleting rows", job.problem.rows() / job.share.parts) {
     result_.typical_change = model_.typical_change();
   }
 
@@ -46,7 +46,8 @@ class RidgeRoute {
     for (const Index i : job_.set_aside) set_aside[i] = 1;
     std::vector<Index> rows;
     for (Index i = 0; i < job_.problem.rows(); ++i) {
-      (set_aside[i] == 0 && model_.rounding(i) < deletion_tolerance / 2 ? rows : result_.unsolved).push_back(i);
+      const bool quick = set_aside[i] == 0 && model_.rounding(i) < deletion_tolerance / 2;
+      if (quick || share_.owns(i)) (quick ? rows : result_.unsolved).push_back(i);
     }
     const Loss& loss = *job_.problem.loss;
     if (is_quadratic(loss) && !model_.shifted())
@@ -65,7 +66,7 @@ class RidgeRoute {
     const Index count = std::ssize(rows);
     parallel_blocks(count, std::clamp<Index>(count / 2 + 1, 32, 512), [&](Index first, Index size) {
       task({rows.begin() + first, rows.begin() + first + size});
-    });
+    }, std::exchange(share_, {}));  // rows that come back for a second pass are this process's own
   }
 
   [[nodiscard]] Matrix starts(const std::vector<Index>& rows) const {
@@ -146,6 +147,7 @@ class RidgeRoute {
   DeletionModel model_;
   RouteResult& result_;
   Progress progress_;
+  Share share_ = job_.share;
   std::mutex mutex_;
 };
 

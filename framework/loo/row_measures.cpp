@@ -41,7 +41,7 @@ RowMeasures measure_rows(const Problem& problem, const Fit& fitted, const Measur
   Matrix digests = Matrix::Constant(options.test_error != nullptr ? problem.rows() : 0, 3, undefined);
   Movement movement(problem);
 
-  measures.deletions = leave_one_out(problem, polished, options.method, [&](const DeletionBlock& block) {
+  const DeletionSink measure = [&](const DeletionBlock& block) {
     for (Index k = 0; k < block.changes.rows(); ++k) {
       const Index i = block.rows[k];
       measures.prediction[i] = polished.z[i] + problem.x().row(i).dot(block.changes.row(k));
@@ -55,7 +55,9 @@ RowMeasures measure_rows(const Problem& problem, const Fit& fitted, const Measur
     if (options.test_error != nullptr)
       digests(block.rows, Eigen::all) = options.test_error->digest(polished.w, block.changes);
     if (options.also) options.also(block);
-  });
+  };
+  measures.deletions = options.team != nullptr ? leave_one_out(*options.team, problem, polished, options.method, measure)
+                                               : leave_one_out(problem, polished, options.method, measure);
 
   // Residuals that are only rounding give Cook's distance no denominator.
   const double misfit = problem.weights.dot((polished.z - problem.y).cwiseAbs2());

@@ -22,6 +22,7 @@ struct MeasureOptions {
   const TestError* test_error = nullptr;  ///< without it there is no influence
   bool cook = false;
   DeletionSink also;  ///< gets each block of changes too
+  Team* team = nullptr;
 };
 
 RowMeasures measure_rows(const Problem& problem, const Fit& fitted, const MeasureOptions& options);

@@ -173,9 +173,10 @@ std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effor
   std::vector<Index> rows(problem.rows());
   std::iota(rows.begin(), rows.end(), 0);
   if (!problem.penalty->elastic() || job.set_aside.size() == rows.size()) {
-    result.unsolved = rows;
-    return result;
+    result.unsolved = std::exchange(rows, {});
   }
+  std::erase_if(result.unsolved, [&](Index i) { return !job.share.owns(i); });
+  if (rows.empty()) return result;
   for (const Index i : job.set_aside) std::erase(rows, i);
   const ActiveSetModel model(problem, support_of(problem, job.w), std::move(*local));
   const SparseRoute route(job, model);
@@ -189,8 +190,8 @@ std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effor
     progress.advance(size);
     const std::lock_guard lock(mutex);
     result.unsolved.insert(result.unsolved.end(), unsolved.begin(), unsolved.end());
-  });
-  if (effort == Effort::one_step) result.approximated = problem.rows() - std::ssize(result.unsolved);
+    if (effort == Effort::one_step) result.approximated += size - std::ssize(unsolved);
+  }, job.share);
   return result;
 }
 

@@ -23,7 +23,7 @@ class ERMINE_API Candidates {
 
   /// Of a row of the pool, from its prediction, curvature and reach.
   using PoolWeight = std::function<double(double prediction, double curvature, double reach)>;
-  /// x' M^-1 F M^-1 x, where F is the pool's mean of weight x x'. F is refreshed only as the labels grow by an eighth.
+  /// x' M^-1 F M^-1 x, where F is the pool's mean of weight x x'. F is refreshed only as the labels grow by a fifth.
   virtual void pool_effects(const PoolWeight& weight, Out result) = 0;
 
   /// The limiting theory's mean influence of a row, given its margin.

@@ -3,12 +3,13 @@
 #include <string>
 #include <vector>
 
+#include <ermine/base/api.hpp>
 #include <ermine/base/array.hpp>
 
 namespace ermine {
 
 /// Numbers or texts. An undefined or infinite number is an empty cell.
-struct Column {
+struct ERMINE_API Column {
   std::string name;
   std::vector<double> numbers;
   std::vector<std::string> texts;
@@ -18,7 +19,7 @@ struct Column {
   [[nodiscard]] std::string brief(Index row) const;
 };
 
-struct DataTable {
+struct ERMINE_API DataTable {
   std::string name;  ///< its file is name.csv
   std::vector<Column> columns;
 

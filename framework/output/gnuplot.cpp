@@ -90,7 +90,8 @@ std::string heat_settings(const Figure& figure) {
   return fmt::format(
       "set palette defined {}\nset cbrange [{}:{}]\nset cblabel {} offset 1\nset autoscale fix\nunset grid\n"
       "set view map\nset pm3d corners2color mean\nset ylabel offset -0.8\nset lmargin at screen 0.15\n"
-      "set rmargin at screen 0.76\nset bmargin at screen 0.22\nset tmargin at screen 0.9\n",
+      "set rmargin at screen 0.76\nset bmargin at screen 0.22\nset tmargin at screen 0.88\n"
+                     "set key at screen 0.46, 0.98 center top horizontal\n",
       palette, low == 0 ? 0 : -size, size, literal(figure.value_label));
 }
 
@@ -119,7 +120,8 @@ std::string script(const Figure& figure) {
     if (heat && k > 0) clause.insert(clause.find(" with"), ":(0)");
     plot += (k > 0 ? ", " : "") + clause;
   }
-  const double height = std::max(3.6, 1.2 + 0.17 * static_cast<double>(figure.y_names.size()));
+  const double legend = labelled > 3 && labelled <= 8 ? 0.15 * static_cast<double>(labelled) : 0;
+  const double height = std::max(3.6 + legend, 1.2 + 0.17 * static_cast<double>(figure.y_names.size()));
   const std::string file = "set output '" + figure.name;
   return text +
          fmt::format(

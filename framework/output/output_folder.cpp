@@ -22,7 +22,7 @@ constexpr const char* staging_folder = ".partial";
 bool holds_files(const fs::path& folder) {
   return std::any_of(
       fs::directory_iterator(folder), fs::directory_iterator(),
-      [](const fs::directory_entry& entry) { return entry.path().filename() != staging_folder; });
+      [](const fs::directory_entry& entry) { return entry.path().filename() != staging_folder && entry.path().filename() != OutputFolder::journal_name; });
 }
 
 bool is_input(const fs::path& file, const std::vector<std::string>& inputs) {

@@ -19,6 +19,8 @@ class OutputFolder {
   ~OutputFolder();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// Finished cells are kept here. A folder that holds nothing else belongs to a study that was cut short.
+  static constexpr const char* journal_name = ".journal";
   /// Where a file waits until `commit`. Its folder is made.
   [[nodiscard]] std::filesystem::path staged(const std::string& name) const;
   /// Thread-safe.

@@ -27,7 +27,7 @@ void Results::draw_curve(const Curve& curve, Series series) {
   }
   // Settings that share a baseline draw it once.
   const auto twin = std::find_if(figure->series.begin(), figure->series.end(), [&](const Series& other) { return other.y == series.y; });
-  if (twin != figure->series.end() && !curve.label.empty()) {
+  if (twin != figure->series.end() && curve.baseline) {
     twin->label = curve.label;
     return;
   }

@@ -23,10 +23,11 @@ struct Curve {
   std::string y_label;
   std::string result;  ///< such as select.error_at, whose entries are select.error_at.30, ...
   std::string label;
+  bool baseline = false;  ///< settings may share it
 };
 
 /// Everything that a run has to say, before any of it is written.
-struct Results {
+struct ERMINE_API Results {
   Value summary;
   std::vector<Finding> findings;
   std::vector<std::string> notes;
@@ -57,6 +58,6 @@ struct Results {
 void add_comparison_figures(const std::vector<Comparison>& comparisons, Results& results);
 
 /// The findings and notes, for a terminal.
-std::string to_text(const Results& results);
+ERMINE_API std::string to_text(const Results& results);
 
 }  // namespace ermine

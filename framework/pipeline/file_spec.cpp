@@ -13,7 +13,7 @@ Spec spec_for_file(const std::string& path, const std::string& steps) {
   return spec;
 }
 
-Prepared choose_loss(Spec& spec, const PluginSource& plugins) {
+RunOptions choose_loss(Spec& spec, const PluginSource& plugins) {
   if (spec.find("loss") != nullptr) return {};
   spec.set("loss", "square");
   Spec single = spec;

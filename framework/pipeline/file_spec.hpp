@@ -9,6 +9,6 @@ Spec spec_for_file(const std::string& path, const std::string& steps);
 
 /// If the spec names no loss, sets the one that suits its target: logistic for two values, and else square.
 /// It reads the data to see.
-Prepared choose_loss(Spec& spec, const PluginSource& plugins);
+RunOptions choose_loss(Spec& spec, const PluginSource& plugins);
 
 }  // namespace ermine

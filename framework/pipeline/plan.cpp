@@ -62,6 +62,7 @@ Results Plan::run(Index replicate) {
 
 Results Plan::run(std::shared_ptr<const Dataset> data, Index replicate) {
   Run run(*settings_, resolved_, std::move(data), request(replicate));
+  run.team = team_;
   Results results;
   run.report_data(results);
   for (const auto& [name, step] : steps_) {

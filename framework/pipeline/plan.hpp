@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ermine/base/team.hpp>
 #include <ermine/pipeline/step.hpp>
 #include <ermine/spec/spec.hpp>
 
@@ -22,6 +23,8 @@ class Plan {
   [[nodiscard]] bool needs_data() const;
   [[nodiscard]] DrawRequest request(Index replicate) const;
 
+  /// Lets a team split the deletions of the next run.
+  void share_with(Team* team) { team_ = team; }
   /// Draws the data, if they are needed, and runs the steps.
   Results run(Index replicate);
   /// The same on data that are at hand.
@@ -33,6 +36,7 @@ class Plan {
   std::optional<Settings> settings_;
   std::vector<std::pair<std::string, std::unique_ptr<Step>>> steps_;
   Value resolved_;
+  Team* team_ = nullptr;
 };
 
 }  // namespace ermine

@@ -28,15 +28,13 @@ std::vector<std::string> write_figures(Results& results, const OutputFolder& fol
 
 }  // namespace
 
-void write_tables(const Results& results, const std::string& prefix, const OutputFolder& folder) {
-  for (const DataTable& table : results.tables) folder.write(prefix + table.name + ".csv", to_csv(table));
-}
+
 
 void publish(const std::string& title, const Value& spec, Results& results, OutputFolder& folder) {
   if (const std::string note = slow_kernel_note(); !note.empty()) results.note(note);
   const std::string yaml = to_yaml(spec);
   folder.write("spec.yaml", yaml);
-  write_tables(results, "", folder);
+  for (const DataTable& table : results.tables) folder.write(table.name + ".csv", to_csv(table));
   const std::vector<std::string> pictures = write_figures(results, folder);
   folder.write("report.html", report_page(title, results, pictures, yaml));
 

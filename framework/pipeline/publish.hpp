@@ -5,8 +5,7 @@
 
 namespace ermine {
 
-/// Writes each table as `prefix`NAME.csv.
-void write_tables(const Results& results, const std::string& prefix, const OutputFolder& folder);
+
 
 /// Writes a run's files: the spec that repeats it, its tables, figures and report, and its summary.
 void publish(const std::string& title, const Value& spec, Results& results, OutputFolder& folder);

@@ -25,10 +25,14 @@ void require_consistent(const Dataset& data, const DrawRequest& request) {
            std::all_of(rows.weights.begin(), rows.weights.end(),
                        [](double w) { return w > 0 && w < infinity; });
   };
+  const Index d = data.train.x.columns();
+  const bool covariance_fits = data.covariance.empty() || (data.covariance.rows() == d && data.covariance.columns() == d);
+  if (!covariance_fits) throw InputError("", "the covariance does not match the features", "Give a row and a column for each");
+  if (!as_matrix(data.test.x).allFinite()) throw InputError("", "a test row holds a value that is not finite", "Mend or remove it");
   if (data.train.x.rows() < 2 || data.train.x.columns() < 1 || !consistent(data.train) ||
       !consistent(data.test)) {
     throw InputError(
-        "", "the design's rows, labels and weights do not fit together",
+        "", "the rows, labels and weights do not fit together",
         "There must be two rows or more, each with a positive weight and a finite label that suits the loss");
   }
 }

@@ -14,6 +14,7 @@ class Run {
 
   const Settings& settings;
   Index replicate;
+  Team* team = nullptr;  ///< that shares this run's deletions
   Value spec;
   std::shared_ptr<const Dataset> data;
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <ermine/base/parallel.hpp>
-#include <ermine/base/progress.hpp>
+#include <ermine/spec/yaml.hpp>
 #include <ermine/base/text.hpp>
 #include <ermine/pipeline/publish.hpp>
 #include <ermine/pipeline/study.hpp>
@@ -28,7 +28,15 @@ void keep_common(Value& map, const Value& other) {
 
 }  // namespace
 
-Study::Study(Spec spec, const PluginSource& plugins, const std::string& name)
+Spec read_spec(const Value& given, const std::vector<std::string>& overrides) {
+  Value tree = given.is_scalar() ? read_yaml_file(given.text) : given;
+  if (tree.origin.where.empty()) tree.origin.where = given.text;
+  Spec spec(std::move(tree), step_names());
+  for (const std::string& assignment : overrides) spec.override_with(assignment);
+  return spec;
+}
+
+Study::Study(Spec spec, const Registry& plugins, const std::string& name)
     : spec_(std::move(spec)), plugins_(plugins), sweep_(value_at(spec_, "sweep")) {
   Params params(spec_.tree(), "the spec");
   const std::vector<std::string> own_keys{"title", "replicates", "sweep", "keep_cells", "figures"};
@@ -71,6 +79,7 @@ void Study::resolve(const Value& own_settings) {
     check_interrupt();
     const Spec filled(Plan(sweep_.apply(spec_, setting), plugins_).resolved(), step_names());
     sweep_.adopt_paths(setting, filled);
+    settings_.push_back(filled.tree().show());
     setting == 0 ? void(resolved_ = filled.tree()) : keep_common(resolved_, filled.tree());
   }
   Value steps;
@@ -83,50 +92,59 @@ void Study::resolve(const Value& own_settings) {
   if (!sweep_.paths().empty()) resolved_.set("sweep", sweep_.saved());
 }
 
-Cell Study::run_cell(Index cell, const OutputFolder& folder) const {
-  Results results;
-  Cell failed;
-  try {
-    results = Plan(sweep_.apply(spec_, cell / replicates_), plugins_).run(cell % replicates_);
-  } catch (const std::runtime_error& error) {
-    failed.status = error.what();
-    failed.bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
-    return failed;
-  }
-  if (keep_cells_) write_tables(results, fmt::format("cells/{}/", cell + 1), folder);
-  return Cell(std::move(results));
+Results Study::run_single(const RunOptions& options) const {
+  if (options.shard.parts > 1) throw InputError("--shard", "this spec has one cell, so there is nothing to share out", "Add 'replicates' or a 'sweep'");
+  Plan plan(spec_, plugins_);
+  plan.share_with(options.team);
+  Results results = options.data ? plan.run(options.data) : plan.run(0);
+  if (!draw_) return results;
+  add_comparison_figures({results.comparisons.begin(), results.comparisons.end()}, results);
+  for (const FigureRequest& request : figures_) request.draw(results);
+  return results;
 }
 
-Results Study::run_cells(const OutputFolder& folder) const {
-  std::vector<Cell> cells(cell_count());
-  {
-    Progress progress("running cells", cell_count());
-    parallel_for(cell_count(), [&](Index cell) {
-      cells[cell] = run_cell(cell, folder);
-      progress.advance(1);
-    });
-  }
-  if (std::all_of(cells.begin(), cells.end(), [](const Cell& cell) { return cell.bad_input; }))
-    throw InputError("", cells[0].status, "");
-  const Tally tally{sweep_, replicates_, cells};
+Results Study::run_cells(const OutputFolder& folder, const RunOptions& options) const {
+  std::vector<Index> wanted;
+  for (Index cell = options.shard.part; cell < cell_count(); cell += options.shard.parts) wanted.push_back(cell);
+  Journal journal(folder.path() / OutputFolder::journal_name);
+  for (const std::string& other : options.merged) journal.consult(std::filesystem::path(other) / OutputFolder::journal_name);
   Results results;
+  CellRunner runner = cell_runner();
+  const std::vector<Index> missing = options.fresh ? wanted : runner.recall(wanted, journal, !options.merged.empty(), folder, results);
+  if (!options.merged.empty() && !missing.empty()) {
+    throw InputError("", fmt::format("{} cannot be had from these folders, the first being cell {} ({})", count_of(std::ssize(missing), "cell"), missing[0] + 1, join(results.notes)),
+                     "Name every shard, and run those that are unfinished again");
+  }
+  runner.run(missing, journal, folder, options.team);
+  const std::vector<Cell>& cells = runner.cells;
+  if (!wanted.empty() && std::all_of(wanted.begin(), wanted.end(), [&](Index cell) { return cells[cell].bad_input; })) throw InputError("", cells[wanted[0]].status, "");
+  if (options.shard.parts > 1) {
+    results.summary.set("shard", fmt::format("{}/{}", options.shard.part + 1, options.shard.parts));
+    results.say(Finding::Rank::answer, fmt::format("This shard has {} of the {}; `ermine merge` joins the shards.", wanted.size(), count_of(cell_count(), "cell")));
+    for (const Index cell : wanted) {
+      if (!cells[cell].ok()) results.failure = fmt::format("cell {} failed: {}", cell + 1, cells[cell].status);
+    }
+    return results;
+  }
+  const Tally tally{sweep_, replicates_, cells};
   tally.report(results);
   if (draw_) add_study_figures(tally, results, !lists_figures_);
   for (const FigureRequest& request : figures_) request.draw(tally, results);
   return results;
 }
 
-Results Study::run(OutputFolder& folder, const Prepared& prepared) const {
-  const auto run_single = [&] {
-    return prepared.data ? Plan(spec_, plugins_).run(prepared.data) : Plan(spec_, plugins_).run(0);
-  };
-  Results results = is_single() ? run_single() : run_cells(folder);
-  if (!prepared.preface.empty())
-    results.findings.insert(results.findings.begin(), {Finding::Rank::setting, prepared.preface});
-  if (is_single() && draw_) {
-    add_comparison_figures({results.comparisons.begin(), results.comparisons.end()}, results);
-    for (const FigureRequest& request : figures_) request.draw(results);
+void Study::serve(Team& team) const {
+  try {
+    if (!is_single()) return cell_runner().serve(team);
+    if (resolved_.find("steps")->show().find("{loo:") != std::string::npos) (void)run_single({.team = &team});
+  } catch (const PartDone&) {
+    return;
   }
+}
+
+Results Study::run(OutputFolder& folder, const RunOptions& options) const {
+  Results results = is_single() ? run_single(options) : run_cells(folder, options);
+  if (!options.preface.empty()) results.findings.insert(results.findings.begin(), {Finding::Rank::setting, options.preface});
   if (!draw_) results.figures.clear();
   publish(title_, resolved_, results, folder);
   return results;

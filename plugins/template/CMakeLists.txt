@@ -16,3 +16,6 @@ ermine_add_plugin(berhu berhu.cpp)
 ermine_add_plugin(saturating saturating.cpp)
 ermine_add_plugin(pinball pinball.cpp)
 ermine_add_plugin(least_known least_known.cpp)
+
+add_executable(example example.cpp)
+target_link_libraries(example PRIVATE ermine::ermine)

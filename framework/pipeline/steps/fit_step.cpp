@@ -102,7 +102,7 @@ class FitStep : public Step {
         const double rate =
             error_on_rows(*run.model, *run.settings.error_rate, view_of(run.data->test))->at(fitted.w);
         summary.set("misclassification", rate);
-        text += fmt::format(", with {:.1f}% misclassified", 100 * rate);
+        if (rate != test_error_) text += fmt::format(", with {:.1f}% misclassified", 100 * rate);
       }
       results.say(Finding::Rank::answer, text + ".");
       results.headlines.emplace_back(excess ? "fit.excess_test_error" : "fit.test_error");
@@ -119,7 +119,7 @@ class FitStep : public Step {
     }
     results.table("samples").set("prediction", run.by_input_row(in(fitted.z)));
     report_coefficients(run, results);
-    if (!run.data->truth) note_hazards(run, results);
+    if (!run.data->truth && !run.data->files.empty()) note_hazards(run, results);
   }
 
  private:

@@ -63,7 +63,7 @@ class SelectStep : public Step {
     results.headlines.insert(results.headlines.end(), {"select.test_error", "select.random_test_error", "select.gain", "select.labels_saved"});
     const std::string metric = run.name_of("metric");
     results.add_curve(summary, {"learning_curve", "labels", metric, "select.error_at", "chosen"}, labels_, errors_);
-    results.add_curve(summary, {"learning_curve", "labels", metric, "select.random_error_at", "random"}, labels_, random_errors_);
+    results.add_curve(summary, {"learning_curve", "labels", metric, "select.random_error_at", "random", true}, labels_, random_errors_);
     results.add_curve(summary, {"gain", "labels", "gain in " + metric + " over random", "select.gain_at", ""}, labels_, gains);
     DataTable& curve = results.table("learning_curve");
     curve.columns = {{"labels", labels_}, {"test_error", errors_}, {"random_test_error", random_errors_}, {"gain", gains}};
@@ -82,10 +82,10 @@ class SelectStep : public Step {
   }
 
  private:
-  /// The curve has a point at the start, and at about 20 round counts in each power of ten.
+  /// The curve has a point at the start, and at round counts: every 10 up to 100, every 50 up to 1000, and so on.
   [[nodiscard]] bool is_checkpoint(Index count, Index fresh) const {
-    Index spacing = 5;
-    while (count > 20 * spacing) spacing *= spacing == 5 ? 4 : 5;
+    Index spacing = 10;
+    for (Index end = 100; count > end; end *= 10) spacing = end / 2;
     return count == fresh || budget_ <= 30 || count % spacing < fresh;
   }
 

@@ -39,12 +39,13 @@ class SubsampleStep : public Step {
     const Metric& metric = run.settings.metric->traits().continuous ? *run.settings.metric : own_loss_;
     const auto validation = error_on_rows(*run.model, metric, {{x.data(), x.rows(), x.cols()}, in(y), in(weights)});
     const Fit fitted = fit(problem);
-    const RowMeasures measures = measure_rows(problem, fitted, {.test_error = validation.get()});
+    const RowMeasures measures = measure_rows(problem, fitted, {});
+    const Vector harm = harm_ranks(problem, *validation, as_vector(fractions_).minCoeff());
     for (std::size_t rule = 0; rule < names_.size(); ++rule) {
       errors_.emplace_back();
       for (const double fraction : fractions_) {
         Problem part = problem;
-        kept_.push_back(part.weights = subsample(problem, measures, static_cast<SubsampleRule>(rule), fraction, random));
+        kept_.push_back(part.weights = subsample(problem, measures, harm, static_cast<SubsampleRule>(rule), fraction, random));
         const Solution solution = part.weights.sum() > 0 ? solve(part, fitted.w, default_tolerance) : Solution{};
         errors_.back().push_back(solution.outcome == Outcome::converged ? run.test_error->at(solution.w) : undefined);
       }

@@ -1,9 +1,9 @@
 import shutil
-import subprocess
+
 
 import pytest
 
-from runner import BUILD, ROOT, Runner
+from runner import BUILD, ROOT
 
 SPEC = "{design: {name: gaussian, d: 5, n: 20}, loss: %s, penalty: ridge}"
 
@@ -38,18 +38,32 @@ def test_a_duplicate_is_refused_with_both_files(ermine):
     assert "two loss plugins are named 'huber'" in message and message.count("huber.so") == 2
 
 
-@pytest.mark.packaging
-def test_the_template_builds_against_a_moved_installation(tmp_path):
-    subprocess.run(["cmake", "--install", BUILD, "--prefix", tmp_path / "first"], check=True)
-    prefix = (tmp_path / "first").rename(tmp_path / "prefix")
-    shutil.copytree(prefix / "share/ermine/template", tmp_path / "mine")
-    subprocess.run(["cmake", "-S", "mine", "-B", "build", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}",
-                    "-DCMAKE_CXX_FLAGS=-march=native"], cwd=tmp_path, check=True)
-    subprocess.run(["cmake", "--build", "build"], cwd=tmp_path, check=True)
-    ermine = Runner(tmp_path, prefix / "bin/ermine")
-    assert str(prefix) in ermine("plugins", "ridge").stdout
-    arguments = [tmp_path / "mine/example.yaml", "design={name: saturating, d: 30, n: 60}", "metric=pinball",
-                 "--plugin-path", "build/plugins"]
-    exact, twin = ermine.run(*arguments), ermine.run(*arguments, "loo.method=refit")
-    assert exact.summary["loo"]["refitted_rows"] == 0
-    assert exact.samples("influence") == pytest.approx(twin.samples("influence"), abs=1e-6)
+def test_shipped_and_template_plugins_pass_their_check(ermine):
+    ermine.write_table(x=range(40), y=[0, 1] * 20)
+    file = "{name: file, path: data.csv, target: y}"
+    needs = {"file": ["path=data.csv", "target=y"], "planted": [f"rows={file}"],
+             "feature_map": [f"rows={file}", "width=4"]}
+    for library in [*BUILD.glob("lib/ermine/plugins/*/*.so"), *BUILD.glob("plugins/*.so")]:
+        assert "ok " in ermine("plugins", "check", library, *needs.get(library.stem, [])).stdout
+
+
+@pytest.mark.parametrize("name, fault, expected", [
+    ("wrong_loss", "slope", "slope is the derivative of value: at z ="),
+    ("wrong_loss", "curvature", "curvature is the derivative of slope: at z ="),
+    ("wrong_loss", "concave", "it is convex: at z ="),
+    ("wrong_loss", "prox", "prox is optimal: at z ="),
+    ("wrong_loss", "unwritten", "prox writes every output: at z ="),
+    ("wrong_loss", "kinks", "its kinks are declared: at z ="),
+    ("wrong_loss", "decreasing", "the trait decreasing holds"),
+    ("wrong_penalty", "prox", "prox is optimal: at step"),
+    ("wrong_penalty", "scaled", "scaled multiplies it"),
+    ("wrong_penalty", "elastic", "its elastic weights describe it"),
+])
+def test_a_wrong_plugin_is_caught(ermine, name, fault, expected):
+    library = BUILD / "faulty_plugins" / name / f"{name}.so"
+    assert "WRONG" not in ermine("plugins", "check", library).stdout
+    assert f"WRONG {expected}" in ermine("plugins", "check", library, f"fault={fault}", code=1).stdout
+
+
+def test_the_reference_page_is_what_the_plugins_say(ermine):
+    assert (ROOT / "docs/plugin-reference.md").read_text() == ermine("plugins", "--markdown").stdout

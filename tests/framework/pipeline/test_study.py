@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -100,6 +101,9 @@ def test_every_experiment_runs(ermine, spec):
     text = spec.read_text()
     for name in re.findall(r"shared/data/([\w./-]+)", text):
         real_data(name)
+    if "/usr/share/datasets" in text and not Path("/usr/share/datasets/fashion-mnist").exists():
+        pytest.skip("Debian's dataset-fashion-mnist is not installed")
+    text = text if FULL else text.replace("[3000, 50000, 500, 9500]", "[300, 500, 100, 500]")
     for key, value in {} if FULL else SMALLER.items():
         text = re.sub(rf"\b{key}: \d+", f"{key}: {value}", text)
     result = ermine.run(text.replace("../../shared", str(ROOT.parent / "shared")), draw=True)

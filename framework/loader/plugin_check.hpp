@@ -1,0 +1,28 @@
+#pragma once
+
+#include <ermine/loader/registry.hpp>
+
+namespace ermine {
+
+/// What a plugin's check found.
+class Verdict {
+ public:
+  /// Records a property. Of its failures, the first is kept: `where` says at what input, and what was found there.
+  void expect(const std::string& property, bool holds, const std::function<std::string()>& where);
+  /// Calls a method on a buffer full of NaN, and expects every entry to be written with a finite number.
+  std::vector<double> filled(const std::string& method, std::size_t size, const std::function<void(Out)>& call,
+                             const std::function<std::string(std::size_t)>& input);
+
+  /// Each property, with "" if it holds.
+  std::vector<std::pair<std::string, std::string>> properties;
+};
+
+/// Tests a plugin, built with these parameters, against its own other methods and its declared traits.
+Verdict check_plugin(const LoadedPlugin& plugin, Value parameters, const PluginSource& others);
+
+void check_loss(const Loss& loss, Verdict& verdict);
+void check_penalty(const Penalty& penalty, Verdict& verdict);
+
+inline bool nearly(double found, double wanted, double tolerance) { return std::abs(found - wanted) <= tolerance * (1 + std::abs(wanted)); }
+
+}  // namespace ermine

@@ -1,0 +1,64 @@
+#include <mutex>
+
+#include <ermine/base/packing.hpp>
+#include <ermine/loo/leave_one_out.hpp>
+
+namespace ermine {
+
+template <class Io, class Dense>
+requires std::is_base_of_v<Eigen::PlainObjectBase<Dense>, Dense>
+void dense_fields(Io& io, Dense& dense) {
+  Index rows = dense.rows();
+  Index columns = dense.cols();
+  io(rows, columns);
+  dense.resize(rows, columns);
+  io.raw(dense.data(), dense.size() * sizeof(double));
+}
+
+template <class Io>
+void fields(Io& io, DeletionBlock& block) {
+  io(block.rows);
+  dense_fields(io, block.changes);
+  dense_fields(io, block.inexactness);
+  dense_fields(io, block.movement);
+}
+
+// Every rank has the same fit and factorisation, and solves its share of the blocks. The others then send theirs.
+Deletions leave_one_out(Team& team, const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink) {
+  const Share share{team.rank(), team.size()};
+  bool is_block = true;
+  if (team.rank() != 0) {
+    std::mutex mutex;
+    std::vector<DeletionBlock> blocks;
+    Deletions own = leave_one_out(problem, polished, method, [&](const DeletionBlock& block) {
+      const std::lock_guard lock(mutex);
+      blocks.push_back(block);
+    }, share);
+    for (DeletionBlock& block : blocks) team.send(0, pack(is_block, block));
+    is_block = false;
+    team.send(0, pack(is_block, own.status, own.refitted, own.approximated));
+    throw PartDone();
+  }
+  Deletions all = leave_one_out(problem, polished, method, sink, share);
+  for (int working = team.size() - 1; working > 0;) {
+    const std::string bytes = team.receive().bytes;
+    unpack(bytes, is_block);
+    if (is_block) {
+      DeletionBlock block;
+      unpack(bytes, is_block, block);
+      sink(block);
+      continue;
+    }
+    Deletions part;
+    unpack(bytes, is_block, part.status, part.refitted, part.approximated);
+    for (std::size_t i = 0; i < part.status.size(); ++i) {
+      if (part.status[i] != "ok") all.status[i] = part.status[i];
+    }
+    all.refitted += part.refitted;
+    all.approximated += part.approximated;
+    --working;
+  }
+  return all;
+}
+
+}  // namespace ermine
