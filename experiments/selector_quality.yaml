@@ -1,6 +1,6 @@
-# The default selector against margin. The default was developed on the first five data sets with other seeds;
+# error_reduction against margin. It was developed on the first five data sets with other seeds;
 # credit was not used until it was fixed. docs/data.md says where to get the files.
-title: The default selector against margin
+title: Error reduction against margin
 seed: 1000
 loss: logistic
 penalty: {name: ridge, lambda: 0.05}

@@ -13,13 +13,15 @@ void add_to_inverse(MatrixOf<float>& inverse, const Eigen::VectorXf& x, double c
   cblas_sger(CblasRowMajor, size, size, factor, solved.data(), 1, solved.data(), 1, inverse.data(), size);
 }
 
-GrowingFit::GrowingFit(const Problem& pool, Index capacity) : pool_(pool), x_(capacity, pool.columns()), w_(Vector::Zero(pool.columns())) {
+GrowingFit::GrowingFit(const Problem& pool, Index capacity)
+    : pool_(pool), x_(capacity, pool.columns()), w_(Vector::Zero(pool.columns())) {
   require_memory(4 * square(static_cast<double>(pool.columns())), "", "the Hessian's inverse");
 }
 
 Problem GrowingFit::problem() const {
   const Eigen::Map<const Matrix> own(x_.data(), std::ssize(rows_), x_.cols());
-  return {std::make_shared<Features>(own, pool_.features->rms(), pool_.intercept()), pool_.y(rows_), pool_.weights(rows_), pool_.loss, pool_.penalty};
+  return {std::make_shared<Features>(own, pool_.features->rms(), pool_.intercept()), pool_.y(rows_),
+          pool_.weights(rows_), pool_.loss, pool_.penalty};
 }
 
 void GrowingFit::rebuild(const Problem& own) {
@@ -27,7 +29,8 @@ void GrowingFit::rebuild(const Problem& own) {
   const double ridge = ridge_strength(*own.penalty).value() * own.weights.sum();
   hessian.diagonal() += own.on_penalised(ridge);
   if (own.intercept()) hessian(own.penalised(), own.penalised()) += 1e-3;  // no row may have any curvature
-  if (!invert_in_place(hessian)) throw ComputeError("the Hessian is singular. Strengthen the ridge penalty, or standardise");
+  if (!invert_in_place(hessian))
+    throw ComputeError("the Hessian is singular. Strengthen the ridge penalty, or standardise");
   inverse_ = hessian.cast<float>();
   rows_at_rebuild_ = own.rows();
   ++rebuilds_;
@@ -47,7 +50,8 @@ void GrowingFit::add(const std::vector<Index>& rows) {
   Solution solution{w_};
   if (has_fit_ && 4 * std::ssize(rows) < own.rows()) {
     const Vector curvatures = own.curvatures(own.x() * w_);
-    for (Index k = own.rows() - std::ssize(rows); k < own.rows(); ++k) add_to_inverse(inverse_, x_.row(k).cast<float>(), curvatures[k]);
+    for (Index k = own.rows() - std::ssize(rows); k < own.rows(); ++k)
+      add_to_inverse(inverse_, x_.row(k).cast<float>(), curvatures[k]);
     const Yardstick yardstick(own, *constant);
     const double total = own.weights.sum();
     solution = quasi_newton(own, yardstick, w_, yardstick.aim(default_tolerance), 60, [&](Vector& v) {

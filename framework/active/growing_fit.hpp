@@ -4,8 +4,8 @@
 
 namespace ermine {
 
-/// A ridge fit on a growing subset of a pool's rows. Each arrival updates the inverse Hessian by rank one, and that
-/// inverse preconditions a few steps to the new minimum. It is rebuilt as the rows grow by a fifth.
+/// A ridge fit on a growing subset of a pool's rows. Each arrival updates the inverse Hessian by rank one, and
+/// that inverse preconditions a few steps to the new minimum. It is rebuilt as the rows grow by a fifth.
 class GrowingFit {
  public:
   /// It will hold at most `capacity` rows.

@@ -15,17 +15,27 @@ bool near_copies(const Problem& pool, Index a, Index b) {
 
 }  // namespace
 
-void require_selectable(const Params& options, const Selector& selector, const Loss& loss, const Penalty& penalty) {
-  if (!(ridge_strength(penalty).value_or(0) > 0)) options.refuse("", "choosing rows needs a ridge penalty above 0", "Set 'penalty: ridge'");
+void require_selectable(const Params& options, const Selector& selector, const Loss& loss,
+                        const Penalty& penalty) {
+  if (!(ridge_strength(penalty).value_or(0) > 0))
+    options.refuse("", "choosing rows needs a ridge penalty above 0", "Set 'penalty: ridge'");
   if (selector.traits().needs_two_classes && loss.traits().labels != Labels::binary) {
-    options.refuse("selector", "this selector is for a loss of two classes", "For regression use the default, expected_dfbeta or random");
+    options.refuse("selector", "this selector is for a loss of two classes",
+                   "For regression use the default, expected_dfbeta or random");
   }
 }
 
-Learner::Learner(const Problem& pool, const Selector& selector, SelectionAids aids, Index most_labels, Random random)
-    : pool_(pool), selector_(selector), traits_(selector.traits()), random_(std::move(random)), fit_(pool, most_labels),
-      offer_(pool, fit_, {traits_.sees_labels ? aids.test_error : nullptr, aids.error_rate}, random_), taken_(pool.rows()),
-      order_(pool.rows()), ranks_(pool.rows()) {
+Learner::Learner(const Problem& pool, const Selector& selector, SelectionAids aids, Index most_labels,
+                 Random random)
+    : pool_(pool),
+      selector_(selector),
+      traits_(selector.traits()),
+      random_(std::move(random)),
+      fit_(pool, most_labels),
+      offer_(pool, fit_, {traits_.sees_labels ? aids.test_error : nullptr, aids.error_rate}, random_),
+      taken_(pool.rows()),
+      order_(pool.rows()),
+      ranks_(pool.rows()) {
   std::iota(order_.begin(), order_.end(), 0);
   random_.shuffle(order_);
   for (Index k = 0; k < pool.rows(); ++k) ranks_[order_[k]] = k;
@@ -76,10 +86,13 @@ std::vector<Pick> Learner::choose(Index count) {
   std::vector<double> scores(rows.size());
   while (std::ssize(picks) < std::min(count, std::ssize(rows))) {
     if (fit_.has_fit() && (picks.empty() || !traits_.sees_labels)) selector_.score(offer_, scores);
-    const auto key = [&](Index k) { return std::tuple(standings[k], std::isnan(scores[k]) ? -infinity : scores[k], -ranks_[rows[k]]); };
+    const auto key = [&](Index k) {
+      return std::tuple(standings[k], std::isnan(scores[k]) ? -infinity : scores[k], -ranks_[rows[k]]);
+    };
     Index best = 0;
     for (Index k = 1; k < std::ssize(rows); ++k) best = key(k) > key(best) ? k : best;
-    picks.push_back(fit_.has_fit() ? Pick{rows[best], scores[best], offer_.predictions()[best]} : Pick{rows[best]});
+    picks.push_back(fit_.has_fit() ? Pick{rows[best], scores[best], offer_.predictions()[best]}
+                                   : Pick{rows[best]});
     if (std::ssize(picks) == count) break;
     for (Index k = 0; k < std::ssize(rows); ++k) {
       if (standings[k] == fresh && near_copies(pool_, rows[best], rows[k])) standings[k] = copy;

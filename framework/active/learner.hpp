@@ -7,7 +7,7 @@ namespace ermine {
 
 struct Pick {
   Index row;
-  double score = undefined;       ///< undefined if it was drawn at random, for want of a fit
+  double score = undefined;  ///< undefined if it was drawn at random, for want of a fit
   double prediction = undefined;
 };
 
@@ -18,8 +18,9 @@ class Learner {
   Learner(const Problem& pool, const Selector& selector, SelectionAids aids, Index most_labels, Random random);
 
   void label(const std::vector<Index>& rows);
-  /// The next rows to label: fewer than `count` only if the pool runs out. Until there is a fit, which takes both
-  /// classes, they are drawn at random. A near-copy of a row in the batch is passed over while others are on offer.
+  /// The next rows to label: fewer than `count` only if the pool runs out. Until there is a fit, which takes
+  /// both classes, they are drawn at random. A near-copy of a row in the batch is passed over while others are
+  /// on offer.
   std::vector<Pick> choose(Index count);
 
   [[nodiscard]] const GrowingFit& fit() const { return fit_; }
@@ -43,6 +44,7 @@ class Learner {
 };
 
 /// Refuses, at this step's options, a selector or a penalty with which selection cannot work.
-void require_selectable(const Params& options, const Selector& selector, const Loss& loss, const Penalty& penalty);
+void require_selectable(const Params& options, const Selector& selector, const Loss& loss,
+                        const Penalty& penalty);
 
 }  // namespace ermine

@@ -12,7 +12,8 @@ namespace {
 constexpr double longest = 32000;
 constexpr Index row_alignment = 32;
 
-ERMINE_VECTORISED void integer_products(const std::int16_t* rows, Index count, Index columns, const std::int16_t* w, std::int32_t* result) {
+ERMINE_VECTORISED void integer_products(const std::int16_t* rows, Index count, Index columns,
+                                        const std::int16_t* w, std::int32_t* result) {
   for (Index i = 0; i < count; ++i) {
     std::int32_t sum = 0;
     for (Index j = 0; j < columns; ++j) sum += rows[i * columns + j] * w[j];
@@ -35,10 +36,13 @@ std::pair<double, double> quantise(const Vector& values, std::int16_t* integers)
 }  // namespace
 
 MarginScreen::MarginScreen(const MatrixIn& x)
-    : copy_(x.rows(), (x.cols() + row_alignment - 1) / row_alignment * row_alignment), units_(x.rows()), errors_(x.rows()) {
+    : copy_(x.rows(), (x.cols() + row_alignment - 1) / row_alignment * row_alignment),
+      units_(x.rows()),
+      errors_(x.rows()) {
   parallel_blocks(x.rows(), 2048, [&](Index first, Index size) {
     copy_.middleRows(first, size).setZero();
-    for (Index i = first; i < first + size; ++i) std::tie(units_[i], errors_[i]) = quantise(x.row(i), copy_.row(i).data());
+    for (Index i = first; i < first + size; ++i)
+      std::tie(units_[i], errors_[i]) = quantise(x.row(i), copy_.row(i).data());
   });
 }
 
@@ -46,11 +50,12 @@ std::vector<Index> MarginScreen::nearest(const Vector& w, Index count, const std
   std::vector<std::int16_t> integers(copy_.cols());
   const auto [unit, lost] = quantise(w, integers.data());
   std::vector<std::int32_t> products(copy_.rows());
-  parallel_blocks(copy_.rows(), std::max<Index>(copy_.rows() / 2 + 1, 500000 / copy_.cols()), [&](Index first, Index size) {
-    integer_products(copy_.row(first).data(), size, copy_.cols(), integers.data(), &products[first]);
-  });
-  // |x.w - copy.integers| <= |x - copy| |integers| + |x| |w - integers|. Roundings point in no particular direction,
-  // so in d dimensions the error is about that over sqrt(d); six times as much is allowed for.
+  parallel_blocks(
+      copy_.rows(), std::max<Index>(copy_.rows() / 2 + 1, 500000 / copy_.cols()), [&](Index first, Index size) {
+        integer_products(copy_.row(first).data(), size, copy_.cols(), integers.data(), &products[first]);
+      });
+  // |x.w - copy.integers| <= |x - copy| |integers| + |x| |w - integers|. Roundings point in no particular
+  // direction, so in d dimensions the error is about that over sqrt(d); six times as much is allowed for.
   const double share = std::min(1.0, 6 / std::sqrt(static_cast<double>(w.size())));
   const double length = unit * longest + lost;
   std::priority_queue<double> least_upper_bounds;

@@ -6,8 +6,8 @@
 
 namespace ermine {
 
-/// Finds the rows nearest to a boundary from a 16-bit copy of the pool, a quarter of the memory traffic. Every row that
-/// could be among the nearest, given the copy's rounding, is passed on.
+/// Finds the rows nearest to a boundary from a 16-bit copy of the pool, a quarter of the memory traffic. Every
+/// row that could be among the nearest, given the copy's rounding, is passed on.
 class MarginScreen {
  public:
   explicit MarginScreen(const MatrixIn& x);
@@ -17,7 +17,7 @@ class MarginScreen {
 
  private:
   MatrixOf<std::int16_t> copy_;
-  
+
   Vector units_;   ///< of each row's integers
   Vector errors_;  ///< the length of what rounding took from each row
 };

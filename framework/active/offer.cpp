@@ -71,7 +71,8 @@ void Offer::assume(Index candidate) {
 }
 
 void Offer::step_lengths(Out result) {
-  for (Index k = 0; k < std::ssize(result); ++k) result[k] = solved().row(k).head(pool_.penalised()).squaredNorm();
+  for (Index k = 0; k < std::ssize(result); ++k)
+    result[k] = solved().row(k).head(pool_.penalised()).squaredNorm();
 }
 
 void Offer::pool_effects(const PoolWeight& weight, Out result) {
@@ -91,18 +92,24 @@ void Offer::pool_effects(const PoolWeight& weight, Out result) {
   for (Index k = 0; k < std::ssize(result); ++k) result[k] = turned.row(k).dot(solved_.row(k));
 }
 
-// The theory is that of Gaussian rows with sign labels, at this many labels; margins are matched by their spread.
+// The theory is that of Gaussian rows with sign labels, at this many labels; margins are matched by their
+// spread.
 void Offer::mean_influences(Out result) {
   constexpr int steps = 80;
   constexpr double farthest = 4;
-  if (aids_.error_rate == nullptr) throw InputError("", "the theory's curve is for two classes", "Choose another selector");
+  if (aids_.error_rate == nullptr)
+    throw InputError("", "the theory's curve is for two classes", "Choose another selector");
   if (std::exchange(curve_at_, fit_.rebuilds()) != fit_.rebuilds()) {
     Params defaults({}, "");
     const double alpha = static_cast<double>(fit_.rows().size()) / static_cast<double>(pool_.penalised());
     const double power = pool_.features->rms().head(pool_.penalised()).cwiseAbs2().mean();
-    const Limit limit({pool_.loss, {read_label_law(defaults)}, alpha, ridge_strength(*pool_.penalty).value() / power}, *aids_.error_rate);
+    const Limit limit(
+        {pool_.loss, {read_label_law(defaults)}, alpha, ridge_strength(*pool_.penalty).value() / power},
+        *aids_.error_rate);
     curve_.clear();
-    for (int k = 0; k <= steps; ++k) curve_.push_back(means_given(limit, {std::hypot(limit.point.m, limit.point.s) * farthest * k / steps}).influence);
+    for (int k = 0; k <= steps; ++k)
+      curve_.push_back(
+          means_given(limit, {std::hypot(limit.point.m, limit.point.s) * farthest * k / steps}).influence);
   }
   const double spread = std::sqrt(predictions_.cwiseAbs2().mean()) + 1e-300;
   for (Index k = 0; k < std::ssize(result); ++k) {
@@ -117,7 +124,8 @@ void Offer::uniform(Out result) {
 }
 
 void Offer::error_drops(Out result) {
-  if (aids_.test_error == nullptr) throw InputError("", "the selector asks for labels that are hidden", "Declare 'sees_labels' in its traits");
+  if (aids_.test_error == nullptr)
+    throw InputError("", "the selector asks for labels that are hidden", "Declare 'sees_labels' in its traits");
   const Problem labelled = fit_.problem();
   const Fit polished = fit(labelled, to_rounding, fit_.w());
   const Matrix changes = additions(labelled, polished, pool_.x()(rows_, Eigen::all), pool_.y(rows_));

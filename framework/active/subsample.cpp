@@ -11,7 +11,8 @@ Vector harm_ranks(const Problem& problem, const TestError& validation, double le
   std::vector<Index> left(problem.rows());
   std::iota(left.begin(), left.end(), 0);
   Vector w;
-  for (double place = 0; static_cast<double>(left.size()) > std::max(3.0, least_fraction * static_cast<double>(problem.rows()));) {
+  for (double place = 0; static_cast<double>(left.size()) >
+                         std::max(3.0, least_fraction * static_cast<double>(problem.rows()));) {
     const Problem rest = problem.only(left);
     const Fit fitted = fit(rest, default_tolerance, w);
     const Vector help = -measure_rows(rest, fitted, {LooMethod::one_step, &validation}).influence;
@@ -25,11 +26,13 @@ Vector harm_ranks(const Problem& problem, const TestError& validation, double le
   return ranks;
 }
 
-Vector subsample(const Problem& problem, const RowMeasures& measures, const Vector& harm, SubsampleRule rule, double fraction, Random& random) {
+Vector subsample(const Problem& problem, const RowMeasures& measures, const Vector& harm, SubsampleRule rule,
+                 double fraction, Random& random) {
   const Vector draws = Vector::NullaryExpr(problem.rows(), [&] { return random.uniform(); });
   if (fraction >= 1) return problem.weights;
   if (rule == SubsampleRule::dfbeta) {
-    // A floor of a tenth of the mean keeps every weight bounded. A row whose deletion has no answer is always kept.
+    // A floor of a tenth of the mean keeps every weight bounded. A row whose deletion has no answer is always
+    // kept.
     Eigen::ArrayXd sizes = measures.dfbeta.array().sqrt();
     const double mean = sizes.isNaN().select(0, sizes).mean() + 1e-300;
     sizes = sizes.isNaN().select(1e3, (sizes / mean).max(0.1));
@@ -40,7 +43,9 @@ Vector subsample(const Problem& problem, const RowMeasures& measures, const Vect
   Vector keys = draws;
   if (rule == SubsampleRule::harmful) keys = harm;
   if (rule == SubsampleRule::margin) {
-    keys = problem.loss->traits().labels == Labels::binary ? Vector(measures.prediction.cwiseAbs()) : Vector(-(measures.prediction - problem.y).cwiseAbs());
+    keys = problem.loss->traits().labels == Labels::binary
+               ? Vector(measures.prediction.cwiseAbs())
+               : Vector(-(measures.prediction - problem.y).cwiseAbs());
   }
   const std::vector<Index> order = ascending_order(in(Vector(keys.array().isNaN().select(-infinity, keys))));
   const Index kept = std::max<Index>(1, std::lround(fraction * static_cast<double>(problem.rows())));

@@ -2,7 +2,8 @@
 
 namespace ermine {
 
-std::vector<Pick> suggest_rows(const Problem& pool, const Selector& selector, const Metric* error_rate, Index count, std::uint64_t seed) {
+std::vector<Pick> suggest_rows(const Problem& pool, const Selector& selector, const Metric* error_rate,
+                               Index count, std::uint64_t seed) {
   std::vector<Index> labelled;
   for (Index i = 0; i < pool.rows(); ++i) {
     if (!std::isnan(pool.y[i])) labelled.push_back(i);

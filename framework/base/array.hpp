@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdlib>
-#include <new>
 #include <limits>
+#include <new>
 #include <span>
 #include <utility>
 #include <vector>
@@ -40,7 +40,8 @@ class RowMatrix {
   RowMatrix(Index rows, Index columns) : rows_(rows), columns_(columns), values_(rows * columns) {}
 
   /// A read-only view of the caller's numbers, which must outlive it.
-  RowMatrix(const double* borrowed, Index rows, Index columns) : rows_(rows), columns_(columns), borrowed_(borrowed) {}
+  RowMatrix(const double* borrowed, Index rows, Index columns)
+      : rows_(rows), columns_(columns), borrowed_(borrowed) {}
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index columns() const { return columns_; }
@@ -52,7 +53,7 @@ class RowMatrix {
   double operator()(Index i, Index j) const { return data()[i * columns_ + j]; }
   double& operator()(Index i, Index j) { return values_[i * columns_ + j]; }
 
- [[nodiscard]] RowMatrix only(const std::vector<Index>& rows) const {
+  [[nodiscard]] RowMatrix only(const std::vector<Index>& rows) const {
     RowMatrix part(std::ssize(rows), columns_);
     for (Index k = 0; k < part.rows(); ++k) std::copy_n(row(rows[k]).data(), columns_, part.row(k).data());
     return part;

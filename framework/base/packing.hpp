@@ -9,7 +9,8 @@
 #include <ermine/base/error.hpp>
 #include <ermine/base/value.hpp>
 
-// Bytes for another process of the same build. A type joins in with `template <class Io> void fields(Io&, Type&)`.
+// Bytes for another process of the same build. A type joins in with `template <class Io> void fields(Io&,
+// Type&)`.
 namespace ermine {
 
 template <class Io>

@@ -15,8 +15,6 @@ int thread_count() { return omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); 
 
 void set_thread_count(int threads) { omp_set_num_threads(threads); }
 
-
-
 void parallel_for(Index count, const std::function<void(Index)>& task) {
   if (count < 2 || thread_count() == 1) {
     for (Index i = 0; i < count; ++i) {

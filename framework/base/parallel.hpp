@@ -11,8 +11,6 @@ namespace ermine {
 ERMINE_API int thread_count();
 ERMINE_API void set_thread_count(int threads);
 
-
-
 /// Runs task(0) .. task(count - 1), handing them out as threads free up. Matrix products inside a task stay on
 /// its thread, unless it is the only task. The first exception stops the loop and is thrown again from here.
 ERMINE_API void parallel_for(Index count, const std::function<void(Index)>& task);
@@ -27,7 +25,8 @@ struct Share {
 
 /// Cuts 0 .. count - 1 into near-equal blocks of at most `largest`, and runs task(first, size) on each. The
 /// cuts do not depend on the thread count, so neither does the rounding.
-ERMINE_API void parallel_blocks(Index count, Index largest, const std::function<void(Index, Index)>& task, Share share = {});
+ERMINE_API void parallel_blocks(Index count, Index largest, const std::function<void(Index, Index)>& task,
+                                Share share = {});
 
 /// Safe to call from a signal handler. The next `check_interrupt` on any thread throws Interrupted.
 ERMINE_API void request_interrupt(bool wanted = true);

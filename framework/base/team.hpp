@@ -29,9 +29,10 @@ class ERMINE_API Team {
   Message receive();
 };
 
-/// The leader hands out the tasks as ranks free up, itself among them, and collects each answer. `collect` may run
-/// on two threads at once. The other ranks need only `compute`, and end by throwing PartDone.
-ERMINE_API void share_tasks(Team& team, const std::vector<Index>& tasks, const std::function<std::string(Index)>& compute,
+/// The leader hands out the tasks as ranks free up, itself among them, and collects each answer. `collect` may
+/// run on two threads at once. The other ranks need only `compute`, and end by throwing PartDone.
+ERMINE_API void share_tasks(Team& team, const std::vector<Index>& tasks,
+                            const std::function<std::string(Index)>& compute,
                             const std::function<void(Index, const std::string&)>& collect);
 
 /// Thrown by a rank other than the leader once its part is done.

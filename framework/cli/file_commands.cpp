@@ -29,7 +29,8 @@ std::string data_name(const CommandLine& line) {
   return (file.extension() == ".gz" ? file.stem() : file).stem();
 }
 
-int run_on_file(const CommandLine& line, Spec spec, const std::string& command, const std::string& default_folder) {
+int run_on_file(const CommandLine& line, Spec spec, const std::string& command,
+                const std::string& default_folder) {
   const Registry plugins(line.plugin_folders);
   const std::filesystem::path file = std::filesystem::path(line.subject).filename();
   OutputFolder folder(line.out.empty() ? default_folder : line.out, line.overwrite);
@@ -58,7 +59,9 @@ int suggest_command(const CommandLine& line) {
   spec.set("penalty.lambda", 0.05);
   apply_flags(line, spec);
   // It is run round after round, and each round gets a folder of its own.
-  const auto folder_of = [&](int round) { return "results/" + data_name(line) + "_suggest_" + std::to_string(round); };
+  const auto folder_of = [&](int round) {
+    return "results/" + data_name(line) + "_suggest_" + std::to_string(round);
+  };
   int round = 1;
   while (std::filesystem::exists(folder_of(round))) ++round;
   return run_on_file(line, std::move(spec), "suggest", folder_of(round));

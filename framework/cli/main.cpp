@@ -93,9 +93,11 @@ int dispatch(int argc, char** argv) {
   };
   takes_data(add("audit", "Find the rows that matter in a data file", ermine::audit_command),
              ermine::audit_flags());
-  takes_data(add("suggest", "Say which rows with a blank label to label next", ermine::suggest_command), ermine::suggest_flags());
+  takes_data(add("suggest", "Say which rows with a blank label to label next", ermine::suggest_command),
+             ermine::suggest_flags());
   takes_spec(add("check", "Validate a spec and show its plan, without running it", ermine::check_command));
-  CLI::App* plugins = add("plugins", "List the plugins, describe one, or test one with `plugins check LIBRARY`", ermine::plugins_command);
+  CLI::App* plugins = add("plugins", "List the plugins, describe one, or test one with `plugins check LIBRARY`",
+                          ermine::plugins_command);
   plugins->add_option("NAME", line.subject, "A plugin, or check");
   plugins->add_option("LIBRARY", line.overrides, "The library to check, and its parameters as key=value");
   plugins->add_flag("--markdown", line.markdown, "Write the reference page");

@@ -76,7 +76,9 @@ std::string ByteSource::finish() {
   return fmt::format("{:016x}", XXH64_digest(stream_->hash.get()));
 }
 
-std::string hash_of(std::string_view bytes) { return fmt::format("{:016x}", XXH64(bytes.data(), bytes.size(), 0)); }
+std::string hash_of(std::string_view bytes) {
+  return fmt::format("{:016x}", XXH64(bytes.data(), bytes.size(), 0));
+}
 
 std::string to_utf8(std::string_view bytes, const std::string& encoding, const std::string& where) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());

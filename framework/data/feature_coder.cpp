@@ -74,7 +74,8 @@ std::string FeatureCoder::describe() const {
     parts.push_back(
         fmt::format("{} ({})", in_quotes(coding.name), count_of(std::ssize(coding.levels), "level")));
   }
-  const std::string rare = rare_levels_.empty() ? "" : ". Levels that only one row has, perhaps misspelt: " + join(rare_levels_);
+  const std::string rare =
+      rare_levels_.empty() ? "" : ". Levels that only one row has, perhaps misspelt: " + join(rare_levels_);
   return parts.empty() ? "" : "read as categories: " + join(parts) + rare;
 }
 

@@ -7,7 +7,8 @@ namespace ermine {
 
 // With an l1 term, each step stays in one orthant, where the objective is smooth: coefficients that would
 // change sign stop at zero, and those at zero move only if their gradient exceeds l1 (Andrew and Gao's OWL-QN).
-Solution quasi_newton(const Problem& problem, const Yardstick& yardstick, Vector w, double aim, Index most_passes, const std::function<void(Vector&)>& precondition) {
+Solution quasi_newton(const Problem& problem, const Yardstick& yardstick, Vector w, double aim,
+                      Index most_passes, const std::function<void(Vector&)>& precondition) {
   const ElasticWeights weights = problem.penalty->elastic().value();
   const Vector strengths = problem.on_penalised(weights.l2);
   const Vector thresholds = problem.on_penalised(weights.l1);
@@ -36,7 +37,8 @@ Solution quasi_newton(const Problem& problem, const Yardstick& yardstick, Vector
     }
     const Vector orthant = orthant_of(solution.w, least, thresholds);
     const Vector metric = (orthant.array() != 0 || thresholds.array() == 0).select(inverse_diagonal, 0);
-    Vector direction = memory.step(least, [&](Vector& v) { precondition ? precondition(v) : void(v = scale * metric.cwiseProduct(v)); });
+    Vector direction = memory.step(
+        least, [&](Vector& v) { precondition ? precondition(v) : void(v = scale * metric.cwiseProduct(v)); });
     Vector step;
     LossGradient there;
     while (true) {

@@ -129,14 +129,19 @@ Matrix Scaling::transform(const MatrixIn& rows) const {
   return result;
 }
 
+Vector Scaling::intercept_form() const {
+  Vector form = Vector::Constant(features_->x().cols(), intercept_ ? 1 : 0);
+  form.head(std::ssize(kept_)) = -centre_(kept_).cwiseQuotient(scale_(kept_));
+  return form;
+}
+
 Matrix Scaling::to_user(const MatrixIn& coefficients) const {
   const Index features = scale_.size();
   Matrix user = Matrix::Zero(coefficients.rows(), features + 1);
   for (Index i = 0; i < user.rows(); ++i) {
     for (Index k = 0; k < std::ssize(kept_); ++k) user(i, kept_[k]) = coefficients(i, k) / scale_[kept_[k]];
-    if (intercept_)
-      user(i, features) = coefficients(i, std::ssize(kept_)) - user.row(i).head(features).dot(centre_);
   }
+  if (intercept_) user.col(features) = coefficients * intercept_form();
   return user;
 }
 

@@ -33,6 +33,9 @@ class Scaling {
   /// Rows of coefficients in the user's units: one for each of their columns, then the intercept (or 0).
   [[nodiscard]] Matrix to_user(const MatrixIn& coefficients) const;
 
+  /// The vector whose product with coefficients is the user's intercept.
+  [[nodiscard]] Vector intercept_form() const;
+
  private:
   void leave_out_redundant(const Eigen::Map<const Matrix>& x, const Vector& weights);
 

@@ -5,13 +5,14 @@ namespace ermine {
 namespace {
 
 Solution solve_ridge(const Problem& problem, double ridge, double constant, Vector start, double tolerance) {
-  // A Hessian costs about min(n, d) / 32 passes over the matrix. L-BFGS gets as long as Newton would take, so
-  // the pair is never much slower than the better of the two.
+  // A Hessian costs about min(n, d) / 32 passes over the matrix, and narrowing a wide one far more. L-BFGS gets
+  // as long as Newton would take, so the pair is never much slower than the better of the two.
   const Index hessians = is_quadratic(*problem.loss) ? 2 : 6;
-  const Index passes = hessians * std::min(problem.rows(), problem.columns()) / 32;
+  const Index passes =
+      40 + hessians * std::min(problem.rows(), problem.columns()) / (problem.features->wide() ? 8 : 32);
   const Yardstick yardstick(problem, constant);
   Solution solution{std::move(start)};
-  if (ridge > 0 && passes >= 20) {
+  if (ridge > 0 && problem.x().size() >= 40000) {
     solution = quasi_newton(problem, yardstick, std::move(solution.w), yardstick.aim(tolerance), passes);
     if (solution.outcome == Outcome::converged) return solution;
   }

@@ -40,8 +40,8 @@ Solution proximal(const Problem& problem, const Yardstick& yardstick, Vector w, 
 
 /// L-BFGS for an elastic penalty. It gives up, as `stalled`, after `most_passes` over the matrix.
 /// `precondition` multiplies by an estimate of the inverse Hessian; without it, a diagonal one is used.
-Solution quasi_newton(const Problem& problem, const Yardstick& yardstick, Vector w, double aim, Index most_passes,
-                      const std::function<void(Vector&)>& precondition = {});
+Solution quasi_newton(const Problem& problem, const Yardstick& yardstick, Vector w, double aim,
+                      Index most_passes, const std::function<void(Vector&)>& precondition = {});
 
 /// Damped Newton steps for a ridge penalty or none, always to rounding.
 Solution newton(const Problem& problem, const Yardstick& yardstick, Vector w);

@@ -5,7 +5,6 @@
 
 namespace ermine {
 
-
 Debiased debias_nodewise(const Problem& problem, const Response& response) {
   const Index d = problem.penalised();
   const auto n = static_cast<double>(problem.rows());

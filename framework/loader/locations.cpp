@@ -25,16 +25,21 @@ std::filesystem::path own_folder() { return boost::dll::symbol_location(closest)
 std::vector<std::filesystem::path> own_binaries() {
   const std::filesystem::path engine = boost::dll::this_line_location();
   // For the program itself, that is only the name by which it was called.
-  return {boost::dll::symbol_location(closest), engine.extension() == ".so" ? engine : boost::dll::program_location()};
+  return {boost::dll::symbol_location(closest),
+          engine.extension() == ".so" ? engine : boost::dll::program_location()};
 }
 
 std::unique_ptr<Team> join_team() {
   if (ranks_in("OMPI_COMM_WORLD_SIZE") < 2) return nullptr;
   const std::filesystem::path file = own_folder() / "mpi_team.so";
-  if (!std::filesystem::exists(file)) throw InputError("", "this ermine was built without MPI", "Rebuild it with Open MPI installed, or use --shard");
-  const boost::dll::shared_library library(file, boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_global |
+  if (!std::filesystem::exists(file))
+    throw InputError("", "this ermine was built without MPI",
+                     "Rebuild it with Open MPI installed, or use --shard");
+  const boost::dll::shared_library library(file, boost::dll::load_mode::rtld_now |
+                                                     boost::dll::load_mode::rtld_global |
                                                      static_cast<boost::dll::load_mode::type>(RTLD_NODELETE));
-  const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks_in("OMPI_COMM_WORLD_LOCAL_SIZE");
+  const int share =
+      static_cast<int>(std::thread::hardware_concurrency()) / ranks_in("OMPI_COMM_WORLD_LOCAL_SIZE");
   set_thread_count(std::clamp(share, 1, thread_count()));
   return std::unique_ptr<Team>(library.get<Team*()>("ermine_join_team")());
 }

@@ -13,7 +13,8 @@ std::filesystem::path own_folder();
 /// The files that hold the core and the engine.
 std::vector<std::filesystem::path> own_binaries();
 
-/// Null unless Open MPI's mpirun started this process with others. It then shares this machine's cores among them.
+/// Null unless Open MPI's mpirun started this process with others. It then shares this machine's cores among
+/// them.
 std::unique_ptr<Team> join_team();
 
 }  // namespace ermine

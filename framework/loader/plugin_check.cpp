@@ -16,17 +16,22 @@ void check_metric(const Metric& metric, Verdict& verdict) {
   const bool binary = metric.traits().needs_two_classes;
   const std::vector<double> z{-30, -1.3, -1e-9, 1e-9, 0.4, 1 - 1e-9, 1 + 1e-9, 30};
   const std::vector<double> y(z.size(), 1);
-  const auto errors = verdict.filled("error", z.size(), [&](Out result) { metric.error(loss, z, y, result); },
-                                     [&](std::size_t k) { return fmt::format("at z = {}, y = 1", z[k]); });
-  verdict.expect("the trait continuous holds", !metric.traits().continuous || (nearly(errors[2], errors[3], 1e-3) && nearly(errors[5], errors[6], 1e-3)),
-                 [] { return "at y = 1, the error jumps at z = 0 or z = 1"; });
+  const auto errors = verdict.filled(
+      "error", z.size(), [&](Out result) { metric.error(loss, z, y, result); },
+      [&](std::size_t k) { return fmt::format("at z = {}, y = 1", z[k]); });
+  verdict.expect(
+      "the trait continuous holds",
+      !metric.traits().continuous || (nearly(errors[2], errors[3], 1e-3) && nearly(errors[5], errors[6], 1e-3)),
+      [] { return "at y = 1, the error jumps at z = 0 or z = 1"; });
   Params defaults({}, "");
   const Population population{binary ? read_label_law(defaults) : gaussian_noise_law(0.5)};
   const PopulationError error(metric, loss, population);
   for (const Overlap& overlap : {Overlap{0.7, 0.4}, Overlap{-0.5, 2}, Overlap{1, 1, 0.3}}) {
-    verdict.expect("closed_form matches the quadrature", nearly(error(overlap), error.by_quadrature(overlap), 1e-6), [&] {
-      return fmt::format("at m = {}, s = {}, offset {}, it is {:.7g} and should be {:.7g}", overlap.m, overlap.s, overlap.offset, error(overlap), error.by_quadrature(overlap));
-    });
+    verdict.expect(
+        "closed_form matches the quadrature", nearly(error(overlap), error.by_quadrature(overlap), 1e-6), [&] {
+          return fmt::format("at m = {}, s = {}, offset {}, it is {:.7g} and should be {:.7g}", overlap.m,
+                             overlap.s, overlap.offset, error(overlap), error.by_quadrature(overlap));
+        });
   }
 }
 
@@ -34,26 +39,36 @@ void check_design(const Design& design, Verdict& verdict) {
   const Dataset data = design.draw({1});
   const Rows& rows = data.train;
   const In cells(rows.x.data(), rows.x.rows() * rows.x.columns());
-  const auto finite = [](In values) { return std::all_of(values.begin(), values.end(), [](double v) { return std::isfinite(v); }); };
-  verdict.expect("it gives a finite label for each finite row", rows.x.rows() == std::ssize(rows.y) && finite(rows.y) && finite(cells),
-                 [&] { return fmt::format("there are {} rows and {} labels, or some value is not finite", rows.x.rows(), rows.y.size()); });
+  const auto finite = [](In values) {
+    return std::all_of(values.begin(), values.end(), [](double v) { return std::isfinite(v); });
+  };
+  verdict.expect("it gives a finite label for each finite row",
+                 rows.x.rows() == std::ssize(rows.y) && finite(rows.y) && finite(cells), [&] {
+                   return fmt::format("there are {} rows and {} labels, or some value is not finite",
+                                      rows.x.rows(), rows.y.size());
+                 });
   const Dataset again = design.draw({1});
-  verdict.expect("the same request gives the same data", again.train.y == rows.y && std::equal(cells.begin(), cells.end(), again.train.x.data()),
+  verdict.expect("the same request gives the same data",
+                 again.train.y == rows.y && std::equal(cells.begin(), cells.end(), again.train.x.data()),
                  [] { return "two draws with seed 1 differ; take all randomness from the request"; });
   const auto population = design.population();
   if (!population) return;
   const Labels labels = population->law->labels();
   for (const double y : rows.y) {
-    verdict.expect("its labels are of the declared kind", labels == Labels::real || (labels == Labels::binary ? std::abs(y) == 1 : y >= 0),
+    verdict.expect("its labels are of the declared kind",
+                   labels == Labels::real || (labels == Labels::binary ? std::abs(y) == 1 : y >= 0),
                    [&] { return fmt::format("one is {}", y); });
   }
   for (const double signal : {-1.1, 0.3}) {
     double by_atoms = 0;
     double by_labels = 0;
     for (const Atom& atom : population->law->atoms(signal, 12)) by_atoms += atom.weight * std::atan(atom.value);
-    for (int k = 0; k < 2000; ++k) by_labels += std::atan(population->law->label(signal, normal_quantile((k + 0.5) / 2000))) / 2000;
-    verdict.expect("atoms agree with label", nearly(by_atoms, by_labels, 5e-3),
-                   [&] { return fmt::format("at signal {}, the mean of atan(y) is {:.4g} by one and {:.4g} by the other", signal, by_atoms, by_labels); });
+    for (int k = 0; k < 2000; ++k)
+      by_labels += std::atan(population->law->label(signal, normal_quantile((k + 0.5) / 2000))) / 2000;
+    verdict.expect("atoms agree with label", nearly(by_atoms, by_labels, 5e-3), [&] {
+      return fmt::format("at signal {}, the mean of atan(y) is {:.4g} by one and {:.4g} by the other", signal,
+                         by_atoms, by_labels);
+    });
   }
 }
 
@@ -69,7 +84,9 @@ struct SampleCandidates : Candidates {
   In curvatures() override { return sizes; }
   In reaches() override { return sizes; }
   void step_lengths(Out result) override { std::copy(sizes.begin(), sizes.end(), result.begin()); }
-  void pool_effects(const PoolWeight& weight, Out result) override { std::fill(result.begin(), result.end(), weight(0.1, 0.2, 1)); }
+  void pool_effects(const PoolWeight& weight, Out result) override {
+    std::fill(result.begin(), result.end(), weight(0.1, 0.2, 1));
+  }
   void mean_influences(Out result) override { step_lengths(result); }
   void uniform(Out result) override { Random(0, "check").fill_normal(result); }
   void error_drops(Out result) override {
@@ -82,33 +99,43 @@ void check_selector(const Selector& selector, Verdict& verdict) {
   SampleCandidates candidates;
   for (const bool classes : {true, selector.traits().needs_two_classes}) {
     candidates.classes = classes;
-    verdict.filled("score", 5, [&](Out result) { selector.score(candidates, result); }, [](std::size_t k) { return fmt::format("for candidate {} of 5", k + 1); });
+    verdict.filled(
+        "score", 5, [&](Out result) { selector.score(candidates, result); },
+        [](std::size_t k) { return fmt::format("for candidate {} of 5", k + 1); });
   }
-  verdict.expect("the trait sees_labels holds", selector.traits().sees_labels || !candidates.asked_for_labels, [] { return "it calls error_drops without declaring that"; });
-  verdict.expect("its shortlist is positive", selector.traits().shortlist > 0, [] { return "it is 0 or less"; });
+  verdict.expect("the trait sees_labels holds", selector.traits().sees_labels || !candidates.asked_for_labels,
+                 [] { return "it calls error_drops without declaring that"; });
+  verdict.expect("its shortlist is positive", selector.traits().shortlist > 0,
+                 [] { return "it is 0 or less"; });
 }
 
 }  // namespace
 
 void Verdict::expect(const std::string& property, bool holds, const std::function<std::string()>& where) {
-  auto known = std::find_if(properties.begin(), properties.end(), [&](const auto& one) { return one.first == property; });
+  auto known = std::find_if(properties.begin(), properties.end(),
+                            [&](const auto& one) { return one.first == property; });
   if (known == properties.end()) known = properties.emplace(known, property, "");
   if (!holds && known->second.empty()) known->second = where();
 }
 
-std::vector<double> Verdict::filled(const std::string& method, std::size_t size, const std::function<void(Out)>& call,
+std::vector<double> Verdict::filled(const std::string& method, std::size_t size,
+                                    const std::function<void(Out)>& call,
                                     const std::function<std::string(std::size_t)>& input) {
   std::vector<double> result(size, undefined);
   call(result);
-  const auto bad = std::find_if(result.begin(), result.end(), [](double value) { return !std::isfinite(value); });
-  expect(method + " writes every output", bad == result.end(), [&] { return input(bad - result.begin()) + ", the output is unwritten or not finite"; });
+  const auto bad =
+      std::find_if(result.begin(), result.end(), [](double value) { return !std::isfinite(value); });
+  expect(method + " writes every output", bad == result.end(),
+         [&] { return input(bad - result.begin()) + ", the output is unwritten or not finite"; });
   return result;
 }
 
 Verdict check_plugin(const LoadedPlugin& plugin, Value parameters, const PluginSource& others) {
   for (const ParamDoc& doc : Registry::parameters(plugin)) {
-    const bool is_size = plugin.entry->kind == std::string(Design::kind) && (doc.name == "d" || doc.name == "n");
-    if (is_size && parameters.find(doc.name) == nullptr && parameters.find("alpha") == nullptr) parameters.set(doc.name, doc.name == "d" ? 5 : 200);
+    const bool is_size =
+        plugin.entry->kind == std::string(Design::kind) && (doc.name == "d" || doc.name == "n");
+    if (is_size && parameters.find(doc.name) == nullptr && parameters.find("alpha") == nullptr)
+      parameters.set(doc.name, doc.name == "d" ? 5 : 200);
   }
   Params params(std::move(parameters), plugin.name, &others);
   std::unique_ptr<Plugin> built;

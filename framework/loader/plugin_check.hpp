@@ -7,7 +7,8 @@ namespace ermine {
 /// What a plugin's check found.
 class Verdict {
  public:
-  /// Records a property. Of its failures, the first is kept: `where` says at what input, and what was found there.
+  /// Records a property. Of its failures, the first is kept: `where` says at what input, and what was found
+  /// there.
   void expect(const std::string& property, bool holds, const std::function<std::string()>& where);
   /// Calls a method on a buffer full of NaN, and expects every entry to be written with a finite number.
   std::vector<double> filled(const std::string& method, std::size_t size, const std::function<void(Out)>& call,
@@ -23,6 +24,8 @@ Verdict check_plugin(const LoadedPlugin& plugin, Value parameters, const PluginS
 void check_loss(const Loss& loss, Verdict& verdict);
 void check_penalty(const Penalty& penalty, Verdict& verdict);
 
-inline bool nearly(double found, double wanted, double tolerance) { return std::abs(found - wanted) <= tolerance * (1 + std::abs(wanted)); }
+inline bool nearly(double found, double wanted, double tolerance) {
+  return std::abs(found - wanted) <= tolerance * (1 + std::abs(wanted));
+}
 
 }  // namespace ermine

@@ -2,7 +2,6 @@
 #include <cstdlib>
 #include <sstream>
 
-
 #include <boost/dll/shared_library.hpp>
 #include <fmt/core.h>
 

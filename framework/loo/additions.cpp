@@ -10,7 +10,8 @@ namespace {
 Vector by_refit(const Problem& problem, const Vector& w, const MatrixIn& row, double label) {
   Matrix x(problem.rows() + 1, problem.columns());
   x << problem.x(), row;
-  Problem larger{std::make_shared<Features>(std::move(x), problem.intercept()), Vector(problem.rows() + 1), Vector(problem.rows() + 1), problem.loss, problem.penalty};
+  Problem larger{std::make_shared<Features>(std::move(x), problem.intercept()), Vector(problem.rows() + 1),
+                 Vector(problem.rows() + 1), problem.loss, problem.penalty};
   larger.y << problem.y, label;
   larger.weights << problem.weights, 1;
   return fit(larger, to_rounding, w).w - w;
@@ -20,8 +21,10 @@ Vector by_refit(const Problem& problem, const Vector& w, const MatrixIn& row, do
 
 Matrix additions(const Problem& problem, const Fit& polished, const Matrix& x, const Vector& y) {
   const double ridge = ridge_strength(*problem.penalty).value() * (problem.weights.sum() + 1);
-  std::optional<LocalModel> local = LocalModel::at(problem, polished.z, problem.x(), problem.on_penalised(ridge));
-  if (!local) throw ComputeError("the fit is not unique, so adding a row has no defined effect. Use a smooth loss");
+  std::optional<LocalModel> local =
+      LocalModel::at(problem, polished.z, problem.x(), problem.on_penalised(ridge));
+  if (!local)
+    throw ComputeError("the fit is not unique, so adding a row has no defined effect. Use a smooth loss");
   DeletionModel model({problem, polished.w, polished.z}, std::move(*local));
   model.offer(x, x * polished.w, y);
   const auto sweeper = smooth_sweeper(model);
@@ -34,7 +37,8 @@ Matrix additions(const Problem& problem, const Fit& polished, const Matrix& x, c
     for (Index k = 0; k < size; ++k) changes.row(first + k) = tracks[k].v;
     model.local().factor.unwhiten(changes.middleRows(first, size));
     for (Index k = first; k < first + size; ++k) {
-      if (tracks[k - first].state != Track::State::solved) changes.row(k) = by_refit(problem, polished.w, x.row(k), y[k]);
+      if (tracks[k - first].state != Track::State::solved)
+        changes.row(k) = by_refit(problem, polished.w, x.row(k), y[k]);
     }
   });
   return changes;

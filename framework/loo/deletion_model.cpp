@@ -73,14 +73,18 @@ void DeletionModel::offer(const Matrix& x, Vector z, Vector y) {
 
 Vector DeletionModel::linear_gradient(Index i, const Vector& v) const {
   const auto b = own_row(i);
-  if (i < rows_) return gradient_ + shifts_[i] * penalty_gradient_ + v - (local_.slopes[i] + local_.curvatures[i] * b.dot(v)) * b;
+  if (i < rows_)
+    return gradient_ + shifts_[i] * penalty_gradient_ + v -
+           (local_.slopes[i] + local_.curvatures[i] * b.dot(v)) * b;
   const double z = offered_z_[i - rows_] + b.dot(v);
   double slope = 0;
   problem_.loss->slope({&z, 1}, {&offered_y_[i - rows_], 1}, {&slope, 1});
   return gradient_ + v + slope * b;
 }
 
-void DeletionModel::precondition(Index i, Vector& v) const { v += own_curvature(i) * own_row(i).dot(v) / gap(i) * own_row(i); }
+void DeletionModel::precondition(Index i, Vector& v) const {
+  v += own_curvature(i) * own_row(i).dot(v) / gap(i) * own_row(i);
+}
 
 Vector DeletionModel::one_step(Index i) const {
   if (i >= rows_) return -gradient_ - offered_slopes_[i - rows_] * own_row(i);

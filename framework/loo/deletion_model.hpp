@@ -17,22 +17,27 @@ class DeletionModel {
  public:
   DeletionModel(const DeletionJob& job, LocalModel local);
 
-  /// Rows that may be added: number k is then "row" n + k below. The model's ridge must be that of n + 1 rows. An
-  /// added row's own loss is kept whole in the linear gradient, and its one step is a prox.
+  /// Rows that may be added: number k is then "row" n + k below. The model's ridge must be that of n + 1 rows.
+  /// An added row's own loss is kept whole in the linear gradient, and its one step is a prox.
   void offer(const Matrix& x, Vector z, Vector y);
 
   [[nodiscard]] Eigen::Map<const Vector> own_row(Index i) const {
     return {i < rows_ ? local_.whitened.row(i).data() : offered_.row(i - rows_).data(), problem_.columns()};
   }
   /// The curvature that row i takes away: negative for an added row.
-  [[nodiscard]] double own_curvature(Index i) const { return i < rows_ ? local_.curvatures[i] : -offered_curvatures_[i - rows_]; }
+  [[nodiscard]] double own_curvature(Index i) const {
+    return i < rows_ ? local_.curvatures[i] : -offered_curvatures_[i - rows_];
+  }
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const LocalModel& local() const { return local_; }
   [[nodiscard]] double shift(Index i) const { return i < rows_ ? shifts_[i] : 0; }  ///< rho_i
   [[nodiscard]] bool shifted() const { return !shifts_.isZero(0); }
   /// 1 - leverage
-  [[nodiscard]] double gap(Index i) const { return i < rows_ ? 1 - local_.curvatures[i] * local_.reach[i] : 1 - own_curvature(i) * own_row(i).squaredNorm(); }
+  [[nodiscard]] double gap(Index i) const {
+    return i < rows_ ? 1 - local_.curvatures[i] * local_.reach[i]
+                     : 1 - own_curvature(i) * own_row(i).squaredNorm();
+  }
   [[nodiscard]] double typical_change() const { return typical_change_; }
   /// The relative error that rounding in the factorisation leaves in this deletion.
   [[nodiscard]] double rounding(Index i) const {

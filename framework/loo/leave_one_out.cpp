@@ -71,7 +71,8 @@ bool too_tall_for_exact(const Problem& problem) {
          problem.rows() > std::max<Index>(20000, 50 * problem.columns());
 }
 
-Deletions leave_one_out(const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink, Share share) {
+Deletions leave_one_out(const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink,
+                        Share share) {
   if (method != LooMethod::refit && suits_quadratic_deletions(problem)) {
     if (share.part != 0) return {};  // solving these rows takes no longer than sending them
     return {quadratic_deletions(problem, polished, sink), std::vector<std::string>(problem.rows(), "ok")};

@@ -25,9 +25,11 @@ struct Deletions {
 /// Deletes each row in turn, and gives the changes of w to `sink`. The mean is then over the other rows, and
 /// the intercept is refitted. Small changes are differences from w, so the fit is first polished, in place, to
 /// rounding.
-Deletions leave_one_out(const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink, Share share = {});
+Deletions leave_one_out(const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink,
+                        Share share = {});
 
 /// The same across a team. The leader's sink gets every row; the other ranks end by throwing PartDone.
-Deletions leave_one_out(Team& team, const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink);
+Deletions leave_one_out(Team& team, const Problem& problem, Fit& polished, LooMethod method,
+                        const DeletionSink& sink);
 
 }  // namespace ermine

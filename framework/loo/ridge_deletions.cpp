@@ -64,9 +64,12 @@ class RidgeRoute {
  private:
   void in_blocks(const std::vector<Index>& rows, const std::function<void(const std::vector<Index>&)>& task) {
     const Index count = std::ssize(rows);
-    parallel_blocks(count, std::clamp<Index>(count / 2 + 1, 32, 512), [&](Index first, Index size) {
-      task({rows.begin() + first, rows.begin() + first + size});
-    }, std::exchange(share_, {}));  // rows that come back for a second pass are this process's own
+    parallel_blocks(
+        count, std::clamp<Index>(count / 2 + 1, 32, 512),
+        [&](Index first, Index size) {
+          task({rows.begin() + first, rows.begin() + first + size});
+        },
+        std::exchange(share_, {}));  // rows that come back for a second pass are this process's own
   }
 
   [[nodiscard]] Matrix starts(const std::vector<Index>& rows) const {

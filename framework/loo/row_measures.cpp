@@ -56,8 +56,9 @@ RowMeasures measure_rows(const Problem& problem, const Fit& fitted, const Measur
       digests(block.rows, Eigen::all) = options.test_error->digest(polished.w, block.changes);
     if (options.also) options.also(block);
   };
-  measures.deletions = options.team != nullptr ? leave_one_out(*options.team, problem, polished, options.method, measure)
-                                               : leave_one_out(problem, polished, options.method, measure);
+  measures.deletions = options.team != nullptr
+                           ? leave_one_out(*options.team, problem, polished, options.method, measure)
+                           : leave_one_out(problem, polished, options.method, measure);
 
   // Residuals that are only rounding give Cook's distance no denominator.
   const double misfit = problem.weights.dot((polished.z - problem.y).cwiseAbs2());

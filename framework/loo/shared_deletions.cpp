@@ -23,17 +23,22 @@ void fields(Io& io, DeletionBlock& block) {
   dense_fields(io, block.movement);
 }
 
-// Every rank has the same fit and factorisation, and solves its share of the blocks. The others then send theirs.
-Deletions leave_one_out(Team& team, const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink) {
+// Every rank has the same fit and factorisation, and solves its share of the blocks. The others then send
+// theirs.
+Deletions leave_one_out(Team& team, const Problem& problem, Fit& polished, LooMethod method,
+                        const DeletionSink& sink) {
   const Share share{team.rank(), team.size()};
   bool is_block = true;
   if (team.rank() != 0) {
     std::mutex mutex;
     std::vector<DeletionBlock> blocks;
-    Deletions own = leave_one_out(problem, polished, method, [&](const DeletionBlock& block) {
-      const std::lock_guard lock(mutex);
-      blocks.push_back(block);
-    }, share);
+    Deletions own = leave_one_out(
+        problem, polished, method,
+        [&](const DeletionBlock& block) {
+          const std::lock_guard lock(mutex);
+          blocks.push_back(block);
+        },
+        share);
     for (DeletionBlock& block : blocks) team.send(0, pack(is_block, block));
     is_block = false;
     team.send(0, pack(is_block, own.status, own.refitted, own.approximated));

@@ -184,14 +184,17 @@ std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effor
   std::mutex mutex;
   const Index block = std::clamp<Index>(4000000 / (problem.rows() + problem.columns()), 16,
                                         std::clamp<Index>(problem.rows() / 2, 16, 256));
-  parallel_blocks(std::ssize(rows), block, [&](Index first, Index size) {
-    const std::vector<Index> unsolved =
-        route.solve({rows.begin() + first, rows.begin() + first + size}, effort == Effort::one_step);
-    progress.advance(size);
-    const std::lock_guard lock(mutex);
-    result.unsolved.insert(result.unsolved.end(), unsolved.begin(), unsolved.end());
-    if (effort == Effort::one_step) result.approximated += size - std::ssize(unsolved);
-  }, job.share);
+  parallel_blocks(
+      std::ssize(rows), block,
+      [&](Index first, Index size) {
+        const std::vector<Index> unsolved =
+            route.solve({rows.begin() + first, rows.begin() + first + size}, effort == Effort::one_step);
+        progress.advance(size);
+        const std::lock_guard lock(mutex);
+        result.unsolved.insert(result.unsolved.end(), unsolved.begin(), unsolved.end());
+        if (effort == Effort::one_step) result.approximated += size - std::ssize(unsolved);
+      },
+      job.share);
   return result;
 }
 

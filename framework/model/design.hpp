@@ -31,7 +31,7 @@ struct InputFile {
 
 struct Dataset {
   Rows train;
-  Rows test;                               ///< may be empty
+  Rows test;       ///< may be empty
   Rows reference;  ///< many further rows, from which a near-true beta can be fitted; may be empty
   std::vector<std::string> feature_names;  ///< empty for x1, x2, ...
   RowMatrix covariance;                    ///< of the rows, if known. With a truth, empty means the identity
@@ -54,7 +54,7 @@ struct DrawRequest {
   Index replicate = 0;
   Labels labels = Labels::real;  ///< what the loss and metric need
   bool intercept = true;
-  bool keep_unlabelled = false;  ///< as training rows whose label is undefined
+  bool keep_unlabelled = false;         ///< as training rows whose label is undefined
   bool two_values_are_classes = false;  ///< even if they are numbers, and the loss would take them as such
 };
 

@@ -6,8 +6,8 @@
 
 namespace ermine {
 
-/// What the host tells a selector about the candidates, the unlabelled rows that are on offer. M is the Hessian of
-/// the summed objective on the labelled rows. Each array has an entry for each candidate.
+/// What the host tells a selector about the candidates, the unlabelled rows that are on offer. M is the Hessian
+/// of the summed objective on the labelled rows. Each array has an entry for each candidate.
 class ERMINE_API Candidates {
  public:
   virtual ~Candidates() = default;
@@ -23,7 +23,8 @@ class ERMINE_API Candidates {
 
   /// Of a row of the pool, from its prediction, curvature and reach.
   using PoolWeight = std::function<double(double prediction, double curvature, double reach)>;
-  /// x' M^-1 F M^-1 x, where F is the pool's mean of weight x x'. F is refreshed only as the labels grow by a fifth.
+  /// x' M^-1 F M^-1 x, where F is the pool's mean of weight x x'. F is refreshed only as the labels grow by a
+  /// fifth.
   virtual void pool_effects(const PoolWeight& weight, Out result) = 0;
 
   /// The limiting theory's mean influence of a row, given its margin.

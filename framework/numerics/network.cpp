@@ -14,10 +14,11 @@ namespace {
 constexpr double variance_floor = 1e-5;
 
 /// result (m x n) = a b, each perhaps transposed, with k the shared size.
-void multiply(bool turn_a, bool turn_b, Index m, Index n, Index k, const double* a, const double* b, double* result) {
+void multiply(bool turn_a, bool turn_b, Index m, Index n, Index k, const double* a, const double* b,
+              double* result) {
   const auto size = [](Index value) { return static_cast<int>(value); };
-  cblas_dgemm(CblasRowMajor, turn_a ? CblasTrans : CblasNoTrans, turn_b ? CblasTrans : CblasNoTrans, size(m), size(n), size(k), 1, a,
-              size(turn_a ? m : k), b, size(turn_b ? k : n), 0, result, size(n));
+  cblas_dgemm(CblasRowMajor, turn_a ? CblasTrans : CblasNoTrans, turn_b ? CblasTrans : CblasNoTrans, size(m),
+              size(n), size(k), 1, a, size(turn_a ? m : k), b, size(turn_b ? k : n), 0, result, size(n));
 }
 
 /// The mean over rows of function(row, column), for each column.
@@ -34,12 +35,17 @@ std::vector<double> column_means(Index rows, Index columns, const Function& func
 }  // namespace
 
 Network::Network(Index inputs, Index width, Index hidden_layers, Random& random) : width_(width) {
-  require_memory(5 * static_cast<double>(width) * (static_cast<double>(inputs) + static_cast<double>(width) * static_cast<double>(hidden_layers)), "", "the network");
+  require_memory(
+      5 * static_cast<double>(width) *
+          (static_cast<double>(inputs) + static_cast<double>(width) * static_cast<double>(hidden_layers)),
+      "", "the network");
   const auto add_uniform = [&](Index count, Index fan_in) {
-    for (Index k = 0; k < count; ++k) parameters_.push_back((2 * random.uniform() - 1) / std::sqrt(static_cast<double>(fan_in)));
+    for (Index k = 0; k < count; ++k)
+      parameters_.push_back((2 * random.uniform() - 1) / std::sqrt(static_cast<double>(fan_in)));
   };
   for (Index layer = 0; layer < hidden_layers; ++layer, inputs = width) {
-    layers_.push_back({inputs, std::ssize(parameters_), std::vector<double>(width, 0), std::vector<double>(width, 1)});
+    layers_.push_back(
+        {inputs, std::ssize(parameters_), std::vector<double>(width, 0), std::vector<double>(width, 1)});
     add_uniform(width * inputs, inputs);  // a bias would be normalised away
     parameters_.insert(parameters_.end(), width, 1);
     parameters_.insert(parameters_.end(), width, 0);
@@ -76,7 +82,8 @@ double Network::loss(const RowMatrix& x, In y, std::vector<double>& gradient) {
   for (Layer& layer : layers_) {
     RowMatrix& values = normalised.emplace_back(linear(layer, outputs.back().data(), rows));
     const auto means = column_means(rows, width_, [&](Index i, Index j) { return values(i, j); });
-    variances.push_back(column_means(rows, width_, [&](Index i, Index j) { return square(values(i, j) - means[j]); }));
+    variances.push_back(
+        column_means(rows, width_, [&](Index i, Index j) { return square(values(i, j) - means[j]); }));
     outputs.push_back(activate(layer, values, means, variances.back()));
     for (Index j = 0; j < width_; ++j) {
       layer.means[j] += 0.1 * (means[j] - layer.means[j]);
@@ -91,7 +98,8 @@ double Network::loss(const RowMatrix& x, In y, std::vector<double>& gradient) {
   double sum = 0;
   for (Index i = 0; i < rows; ++i) {
     const In hidden = std::as_const(outputs.back()).row(i);
-    const double z = std::inner_product(hidden.begin(), hidden.end(), &parameters_[readout], parameters_.back());
+    const double z =
+        std::inner_product(hidden.begin(), hidden.end(), &parameters_[readout], parameters_.back());
     const double slope = -y[i] * sigmoid(-y[i] * z) / count;
     sum += softplus(-y[i] * z);
     gradient.back() += slope;
@@ -103,13 +111,16 @@ double Network::loss(const RowMatrix& x, In y, std::vector<double>& gradient) {
   for (Index k = std::ssize(layers_) - 1; k >= 0; --k) {
     const Layer& layer = layers_[k];
     const Index gains = layer.first + width_ * layer.inputs;
-    const auto shifts = column_means(rows, width_, [&](Index i, Index j) { return pull(i, j) *= outputs[k + 1](i, j) > 0 ? 1 : 0; });
-    const auto stretches = column_means(rows, width_, [&](Index i, Index j) { return pull(i, j) * normalised[k](i, j); });
+    const auto shifts = column_means(
+        rows, width_, [&](Index i, Index j) { return pull(i, j) *= outputs[k + 1](i, j) > 0 ? 1 : 0; });
+    const auto stretches =
+        column_means(rows, width_, [&](Index i, Index j) { return pull(i, j) * normalised[k](i, j); });
     for (Index j = 0; j < width_; ++j) {
       gradient[gains + j] = count * stretches[j];
       gradient[gains + width_ + j] = count * shifts[j];
       const double scale = parameters_[gains + j] / std::sqrt(variances[k][j] + variance_floor);
-      for (Index i = 0; i < rows; ++i) pull(i, j) = scale * (pull(i, j) - shifts[j] - normalised[k](i, j) * stretches[j]);
+      for (Index i = 0; i < rows; ++i)
+        pull(i, j) = scale * (pull(i, j) - shifts[j] - normalised[k](i, j) * stretches[j]);
     }
     multiply(true, false, width_, layer.inputs, rows, pull.data(), outputs[k].data(), &gradient[layer.first]);
     if (k == 0) break;
@@ -131,7 +142,8 @@ void Network::train(const RowMatrix& x, In y, Index epochs, Index batch, Random&
   for (Index step = 0; step < epochs * batches; ++step) {
     if (step % batches == 0) random.shuffle(order);
     const Index first = x.rows() * (step % batches) / batches;
-    const std::vector<Index> rows(order.begin() + first, order.begin() + x.rows() * (step % batches + 1) / batches);
+    const std::vector<Index> rows(order.begin() + first,
+                                  order.begin() + x.rows() * (step % batches + 1) / batches);
     std::vector<double> labels;
     for (const Index i : rows) labels.push_back(y[i]);
     loss(x.only(rows), labels, gradient);

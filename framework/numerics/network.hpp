@@ -4,7 +4,8 @@
 
 namespace ermine {
 
-/// A classifier of hidden layers (linear, batch normalisation, ReLU) and a linear readout, with PyTorch's defaults.
+/// A classifier of hidden layers (linear, batch normalisation, ReLU) and a linear readout, with PyTorch's
+/// defaults.
 class ERMINE_API Network {
  public:
   Network(Index inputs, Index width, Index hidden_layers, Random& random);

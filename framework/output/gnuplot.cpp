@@ -91,7 +91,7 @@ std::string heat_settings(const Figure& figure) {
       "set palette defined {}\nset cbrange [{}:{}]\nset cblabel {} offset 1\nset autoscale fix\nunset grid\n"
       "set view map\nset pm3d corners2color mean\nset ylabel offset -0.8\nset lmargin at screen 0.15\n"
       "set rmargin at screen 0.76\nset bmargin at screen 0.22\nset tmargin at screen 0.88\n"
-                     "set key at screen 0.46, 0.98 center top horizontal\n",
+      "set key at screen 0.46, 0.98 center top horizontal\n",
       palette, low == 0 ? 0 : -size, size, literal(figure.value_label));
 }
 

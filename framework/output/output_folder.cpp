@@ -20,9 +20,11 @@ constexpr const char* summary_file = "summary.json";
 constexpr const char* staging_folder = ".partial";
 
 bool holds_files(const fs::path& folder) {
-  return std::any_of(
-      fs::directory_iterator(folder), fs::directory_iterator(),
-      [](const fs::directory_entry& entry) { return entry.path().filename() != staging_folder && entry.path().filename() != OutputFolder::journal_name; });
+  return std::any_of(fs::directory_iterator(folder), fs::directory_iterator(),
+                     [](const fs::directory_entry& entry) {
+                       return entry.path().filename() != staging_folder &&
+                              entry.path().filename() != OutputFolder::journal_name;
+                     });
 }
 
 bool is_input(const fs::path& file, const std::vector<std::string>& inputs) {

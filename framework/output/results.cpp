@@ -20,13 +20,17 @@ void Results::add_curve(Value& step_summary, const Curve& curve, In x, In y) {
 }
 
 void Results::draw_curve(const Curve& curve, Series series) {
-  auto figure = std::find_if(figures.begin(), figures.end(), [&](const Figure& known) { return known.name == curve.figure; });
+  auto figure = std::find_if(figures.begin(), figures.end(),
+                             [&](const Figure& known) { return known.name == curve.figure; });
   if (figure == figures.end()) {
     const std::string band = series.style == Series::Style::band ? ", with bands of two standard errors." : ".";
-    figure = figures.insert(figure, {curve.figure, "The " + curve.y_label + " against the " + curve.x_label + band, curve.x_label, curve.y_label});
+    figure =
+        figures.insert(figure, {curve.figure, "The " + curve.y_label + " against the " + curve.x_label + band,
+                                curve.x_label, curve.y_label});
   }
   // Settings that share a baseline draw it once.
-  const auto twin = std::find_if(figure->series.begin(), figure->series.end(), [&](const Series& other) { return other.y == series.y; });
+  const auto twin = std::find_if(figure->series.begin(), figure->series.end(),
+                                 [&](const Series& other) { return other.y == series.y; });
   if (twin != figure->series.end() && curve.baseline) {
     twin->label = curve.label;
     return;

@@ -20,7 +20,8 @@ Cell::Cell(Results results)
     : status(results.failure.empty() ? "ok" : results.failure),
       headlines(std::move(results.headlines)),
       notes(std::move(results.notes)),
-      comparisons(results.comparisons.begin(), results.comparisons.end()), curves(std::move(results.curves)) {
+      comparisons(results.comparisons.begin(), results.comparisons.end()),
+      curves(std::move(results.curves)) {
   if (const Value* files = results.summary.find("inputs")) inputs = *files;
   for (const std::string& step : step_names()) {
     if (const Value* own = results.summary.find(step)) flatten(step, *own, false, values);

@@ -21,20 +21,28 @@ void fields(Io& io, Curve& curve) {
 }
 template <class Io>
 void fields(Io& io, Cell& cell) {
-  io(cell.status, cell.bad_input, cell.inputs, cell.values, cell.headlines, cell.notes, cell.comparisons, cell.curves);
+  io(cell.status, cell.bad_input, cell.inputs, cell.values, cell.headlines, cell.notes, cell.comparisons,
+     cell.curves);
 }
 
 // A record is the build, the plugins' hashes, the cell, and its tables. The build comes first, as text, so that
 // nothing else of another build's record is ever read.
-CellRunner::CellRunner(const Spec& spec, const Sweep& sweep, const std::vector<std::string>& settings, Index replicates,
-                       bool keep_tables, const Registry& plugins)
-    : cells(sweep.size() * replicates), spec_(spec), sweep_(sweep), settings_(settings), replicates_(replicates),
-      keep_tables_(keep_tables), plugins_(plugins) {
+CellRunner::CellRunner(const Spec& spec, const Sweep& sweep, const std::vector<std::string>& settings,
+                       Index replicates, bool keep_tables, const Registry& plugins)
+    : cells(sweep.size() * replicates),
+      spec_(spec),
+      sweep_(sweep),
+      settings_(settings),
+      replicates_(replicates),
+      keep_tables_(keep_tables),
+      plugins_(plugins) {
   for (const auto& file : own_binaries()) build_ += ByteSource(file).finish();
   for (const auto& file : plugins.used()) plugin_hashes_[file.stem()] += ByteSource(file).finish();
 }
 
-std::string CellRunner::key(Index cell) const { return fmt::format("{} {} {}", settings_[cell / replicates_], cell % replicates_, keep_tables_); }
+std::string CellRunner::key(Index cell) const {
+  return fmt::format("{} {} {}", settings_[cell / replicates_], cell % replicates_, keep_tables_);
+}
 
 std::string CellRunner::compute(Index number) const {
   Cell cell;
@@ -67,7 +75,8 @@ std::string CellRunner::why_stale(const std::string& record, bool take_failed) {
   if (!cell.ok() && !take_failed) return "it failed last time";
   for (const Value& plugin : used.items) {
     const auto now = plugin_hashes_.find(plugin.key);
-    if (now != plugin_hashes_.end() && now->second != plugin.text) return "the plugin " + in_quotes(plugin.key) + " changed";
+    if (now != plugin_hashes_.end() && now->second != plugin.text)
+      return "the plugin " + in_quotes(plugin.key) + " changed";
   }
   for (const Value& file : cell.inputs.items) {
     std::string& hash = file_hashes_[file.key];
@@ -78,21 +87,25 @@ std::string CellRunner::why_stale(const std::string& record, bool take_failed) {
 }
 
 void CellRunner::accept(Index cell, const std::string& record, const OutputFolder& folder) {
-  if (!record.starts_with(build_)) throw ComputeError("the ranks run different builds of ermine. Install the same one on every machine");
+  if (!record.starts_with(build_))
+    throw ComputeError("the ranks run different builds of ermine. Install the same one on every machine");
   Value used;
   Value tables;
   unpack(std::string_view(record).substr(build_.size()), used, cells[cell], tables);
-  for (const Value& table : tables.items) folder.write(fmt::format("cells/{}/{}.csv", cell + 1, table.key), table.text);
+  for (const Value& table : tables.items)
+    folder.write(fmt::format("cells/{}/{}.csv", cell + 1, table.key), table.text);
 }
 
-std::vector<Index> CellRunner::recall(const std::vector<Index>& wanted, const Journal& journal, bool take_failed, const OutputFolder& folder, Results& results) {
+std::vector<Index> CellRunner::recall(const std::vector<Index>& wanted, const Journal& journal,
+                                      bool take_failed, const OutputFolder& folder, Results& results) {
   if (journal.empty()) return wanted;
   std::vector<Index> missing;
   std::map<std::string, Index> reasons;
   for (const Index cell : wanted) {
     check_interrupt();
     const std::optional<std::string> record = journal.find(key(cell));
-    const std::string reason = record ? why_stale(*record, take_failed) : "no earlier run finished these settings";
+    const std::string reason =
+        record ? why_stale(*record, take_failed) : "no earlier run finished these settings";
     if (reason.empty()) {
       accept(cell, *record, folder);
     } else {
@@ -101,8 +114,10 @@ std::vector<Index> CellRunner::recall(const std::vector<Index>& wanted, const Jo
     }
   }
   results.summary.set("reused_cells", std::ssize(wanted) - std::ssize(missing));
-  results.note(fmt::format("{} of {} came from earlier runs", wanted.size() - missing.size(), count_of(std::ssize(wanted), "cell")));
-  for (const auto& [reason, count] : reasons) results.note(fmt::format("{} had to be run: {}", count_of(count, "cell"), reason));
+  results.note(fmt::format("{} of {} came from earlier runs", wanted.size() - missing.size(),
+                           count_of(std::ssize(wanted), "cell")));
+  for (const auto& [reason, count] : reasons)
+    results.note(fmt::format("{} had to be run: {}", count_of(count, "cell"), reason));
   return missing;
 }
 
@@ -110,14 +125,17 @@ void CellRunner::serve(Team& team) const {
   share_tasks(team, {}, [&](Index cell) { return compute(cell); }, {});
 }
 
-void CellRunner::run(const std::vector<Index>& missing, Journal& journal, const OutputFolder& folder, Team* team) {
+void CellRunner::run(const std::vector<Index>& missing, Journal& journal, const OutputFolder& folder,
+                     Team* team) {
   Progress progress("running cells", std::ssize(missing));
   const auto collect = [&](Index cell, const std::string& record) {
     accept(cell, record, folder);
     if (!cells[cell].bad_input) journal.add(key(cell), record);
     progress.advance(1);
   };
-  if (team != nullptr) return share_tasks(*team, missing, [&](Index cell) { return compute(cell); }, collect);
+  if (team != nullptr)
+    return share_tasks(
+        *team, missing, [&](Index cell) { return compute(cell); }, collect);
   parallel_for(std::ssize(missing), [&](Index k) { collect(missing[k], compute(missing[k])); });
 }
 

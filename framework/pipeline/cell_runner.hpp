@@ -13,15 +13,16 @@ namespace ermine {
 class CellRunner {
  public:
   /// `settings` has each setting's resolved spec, as text.
-  CellRunner(const Spec& spec, const Sweep& sweep, const std::vector<std::string>& settings, Index replicates, bool keep_tables,
-             const Registry& plugins);
+  CellRunner(const Spec& spec, const Sweep& sweep, const std::vector<std::string>& settings, Index replicates,
+             bool keep_tables, const Registry& plugins);
 
   /// A rank other than the leader computes what it is handed, and throws PartDone.
   void serve(Team& team) const;
 
-  /// Fills in those of `wanted` that the journal has, and gives the others. It notes what it reused, and why it could not.
-  /// A cell that failed is run again, unless `take_failed`.
-  std::vector<Index> recall(const std::vector<Index>& wanted, const Journal& journal, bool take_failed, const OutputFolder& folder, Results& results);
+  /// Fills in those of `wanted` that the journal has, and gives the others. It notes what it reused, and why it
+  /// could not. A cell that failed is run again, unless `take_failed`.
+  std::vector<Index> recall(const std::vector<Index>& wanted, const Journal& journal, bool take_failed,
+                            const OutputFolder& folder, Results& results);
   void run(const std::vector<Index>& missing, Journal& journal, const OutputFolder& folder, Team* team);
 
   std::vector<Cell> cells;

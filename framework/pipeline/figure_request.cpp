@@ -36,7 +36,8 @@ void draw_mean_curves(const Tally& tally, Index setting, Results& results) {
   const Cell& first = tally.of(setting)[0];
   const std::string name = tally.describe(setting);
   for (const Curve& curve : first.curves) {
-    Series series{tally.replicates > 1 ? Series::Style::band : Series::Style::line, name + (name.empty() || curve.label.empty() ? "" : ", ") + curve.label};
+    Series series{tally.replicates > 1 ? Series::Style::band : Series::Style::line,
+                  name + (name.empty() || curve.label.empty() ? "" : ", ") + curve.label};
     for (const Value& value : first.values.items) {
       if (!value.key.starts_with(curve.result + ".")) continue;
       const Tally::Mean mean = tally.mean(setting, value.key);

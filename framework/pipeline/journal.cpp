@@ -6,7 +6,8 @@
 #include <ermine/data/byte_source.hpp>
 #include <ermine/pipeline/journal.hpp>
 
-// A record is a line "KEY SIZE HASH", and then that many bytes. KEY and HASH are hashes, of the key and the bytes.
+// A record is a line "KEY SIZE HASH", and then that many bytes. KEY and HASH are hashes, of the key and the
+// bytes.
 namespace ermine {
 
 namespace fs = std::filesystem;
@@ -15,11 +16,13 @@ Journal::Journal(fs::path folder) : folder_(std::move(folder)) { consult(folder_
 
 void Journal::consult(const fs::path& folder) {
   std::error_code absent;
-  for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder, absent), fs::directory_iterator())) {
+  for (const fs::path& path :
+       std::set<fs::path>(fs::directory_iterator(folder, absent), fs::directory_iterator())) {
     std::ifstream file(path, std::ios::binary);
     std::string key;
     std::string hash;
-    for (std::size_t size = 0; file >> key >> size >> hash && file.get() == '\n' && size <= fs::file_size(path);) {
+    for (std::size_t size = 0;
+         file >> key >> size >> hash && file.get() == '\n' && size <= fs::file_size(path);) {
       const Place place{path, file.tellg(), size};
       std::string record(size, '\0');
       if (!file.read(record.data(), static_cast<std::streamsize>(size)) || hash_of(record) != hash) break;
@@ -48,7 +51,8 @@ void Journal::add(const std::string& key, const std::string& record) {
     file_.open(folder_ / fmt::format("{:06}", number), std::ios::binary);
   }
   if (!(file_ << header << record).flush()) {
-    throw ComputeError(folder_.string() + " could not be written. Free some space and run the same command, which resumes");
+    throw ComputeError(folder_.string() +
+                       " could not be written. Free some space and run the same command, which resumes");
   }
 }
 

@@ -10,8 +10,8 @@
 
 namespace ermine {
 
-/// Finished cells on disk, so that a study can resume. Each run appends to a file of its own, and each record has a
-/// checksum, so one that was cut short by a kill or a full disk is passed over. Thread-safe.
+/// Finished cells on disk, so that a study can resume. Each run appends to a file of its own, and each record
+/// has a checksum, so one that was cut short by a kill or a full disk is passed over. Thread-safe.
 class Journal {
  public:
   /// Records of `folder` are known at once; new ones are written there.

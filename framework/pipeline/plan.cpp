@@ -37,7 +37,8 @@ void Plan::read_steps(Params& spec) {
     saved.append(step);
   }
   spec.save("steps", saved);
-  if (steps_.size() > 1 && request(0).keep_unlabelled) spec.refuse("steps", "a step for unlabelled rows runs alone", "Remove the others");
+  if (steps_.size() > 1 && request(0).keep_unlabelled)
+    spec.refuse("steps", "a step for unlabelled rows runs alone", "Remove the others");
 }
 
 bool Plan::needs_data() const {
@@ -45,7 +46,8 @@ bool Plan::needs_data() const {
 }
 
 DrawRequest Plan::request(Index replicate) const {
-  const bool unlabelled = std::any_of(steps_.begin(), steps_.end(), [](const auto& step) { return step.second->needs_unlabelled(); });
+  const bool unlabelled = std::any_of(steps_.begin(), steps_.end(),
+                                      [](const auto& step) { return step.second->needs_unlabelled(); });
   return {settings_->seed, replicate, settings_->labels(), settings_->intercept, unlabelled};
 }
 

@@ -28,8 +28,6 @@ std::vector<std::string> write_figures(Results& results, const OutputFolder& fol
 
 }  // namespace
 
-
-
 void publish(const std::string& title, const Value& spec, Results& results, OutputFolder& folder) {
   if (const std::string note = slow_kernel_note(); !note.empty()) results.note(note);
   const std::string yaml = to_yaml(spec);

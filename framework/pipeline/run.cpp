@@ -26,9 +26,12 @@ void require_consistent(const Dataset& data, const DrawRequest& request) {
                        [](double w) { return w > 0 && w < infinity; });
   };
   const Index d = data.train.x.columns();
-  const bool covariance_fits = data.covariance.empty() || (data.covariance.rows() == d && data.covariance.columns() == d);
-  if (!covariance_fits) throw InputError("", "the covariance does not match the features", "Give a row and a column for each");
-  if (!as_matrix(data.test.x).allFinite()) throw InputError("", "a test row holds a value that is not finite", "Mend or remove it");
+  const bool covariance_fits =
+      data.covariance.empty() || (data.covariance.rows() == d && data.covariance.columns() == d);
+  if (!covariance_fits)
+    throw InputError("", "the covariance does not match the features", "Give a row and a column for each");
+  if (!as_matrix(data.test.x).allFinite())
+    throw InputError("", "a test row holds a value that is not finite", "Mend or remove it");
   if (data.train.x.rows() < 2 || data.train.x.columns() < 1 || !consistent(data.train) ||
       !consistent(data.test)) {
     throw InputError(
@@ -121,7 +124,8 @@ void Run::report_data(Results& results) const {
   if (has_classes()) {
     summary.set("negative", data->classes[0]);
     summary.set("positive", data->classes[1]);
-    if (!data->truth && !data->classes[0].empty()) text += fmt::format("; {} is +1 and {} is -1", in_quotes(data->classes[1]), in_quotes(data->classes[0]));
+    if (!data->truth && !data->classes[0].empty())
+      text += fmt::format("; {} is +1 and {} is -1", in_quotes(data->classes[1]), in_quotes(data->classes[0]));
   }
   results.say(Finding::Rank::setting, text + ".");
   for (const std::string& note : data->notes) results.note(note);

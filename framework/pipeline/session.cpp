@@ -28,7 +28,8 @@ Plan plan_in_memory(Value spec, const Registry& plugins) {
 
 }  // namespace
 
-Session::Session(const std::vector<std::string>& plugin_folders) : plugins_(std::make_unique<Registry>(plugin_folders)) {}
+Session::Session(const std::vector<std::string>& plugin_folders)
+    : plugins_(std::make_unique<Registry>(plugin_folders)) {}
 
 Session::~Session() = default;
 
@@ -40,9 +41,12 @@ Results Session::run(Value spec, Dataset data) const {
   return plan.run(std::make_shared<const Dataset>(std::move(data)));
 }
 
-bool Session::needs_two_classes(Value spec) const { return plan_in_memory(std::move(spec), *plugins_).settings().labels() == Labels::binary; }
+bool Session::needs_two_classes(Value spec) const {
+  return plan_in_memory(std::move(spec), *plugins_).settings().labels() == Labels::binary;
+}
 
-Results Session::study(const Value& spec, const std::vector<std::string>& overrides, const std::string& out, bool overwrite) const {
+Results Session::study(const Value& spec, const std::vector<std::string>& overrides, const std::string& out,
+                       bool overwrite) const {
   const std::string name = spec.is_scalar() ? std::filesystem::path(spec.text).stem().string() : "study";
   const Study whole(read_spec(spec, overrides), *plugins_, name);
   OutputFolder folder(out.empty() ? "results/" + name : out, overwrite);

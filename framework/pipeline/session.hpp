@@ -19,7 +19,8 @@ class ERMINE_API Session {
   /// the labels must be -1 and +1.
   [[nodiscard]] Results run(Value spec, Dataset data) const;
   /// As `ermine run` does, with sweeps, figures and files. `spec` may also be the path of a YAML file.
-  [[nodiscard]] Results study(const Value& spec, const std::vector<std::string>& overrides, const std::string& out, bool overwrite) const;
+  [[nodiscard]] Results study(const Value& spec, const std::vector<std::string>& overrides,
+                              const std::string& out, bool overwrite) const;
 
   /// Whether this spec's loss or metric needs two classes.
   [[nodiscard]] bool needs_two_classes(Value spec) const;

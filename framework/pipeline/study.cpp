@@ -2,11 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <ermine/base/memory.hpp>
 #include <ermine/base/parallel.hpp>
-#include <ermine/spec/yaml.hpp>
 #include <ermine/base/text.hpp>
 #include <ermine/pipeline/publish.hpp>
 #include <ermine/pipeline/study.hpp>
+#include <ermine/spec/yaml.hpp>
 
 namespace ermine {
 namespace {
@@ -93,10 +94,13 @@ void Study::resolve(const Value& own_settings) {
 }
 
 Results Study::run_single(const RunOptions& options) const {
-  if (options.shard.parts > 1) throw InputError("--shard", "this spec has one cell, so there is nothing to share out", "Add 'replicates' or a 'sweep'");
+  if (options.shard.parts > 1)
+    throw InputError("--shard", "this spec has one cell, so there is nothing to share out",
+                     "Add 'replicates' or a 'sweep'");
   Plan plan(spec_, plugins_);
   plan.share_with(options.team);
   Results results = options.data ? plan.run(options.data) : plan.run(0);
+  release_freed_memory();
   if (!draw_) return results;
   add_comparison_figures({results.comparisons.begin(), results.comparisons.end()}, results);
   for (const FigureRequest& request : figures_) request.draw(results);
@@ -105,22 +109,31 @@ Results Study::run_single(const RunOptions& options) const {
 
 Results Study::run_cells(const OutputFolder& folder, const RunOptions& options) const {
   std::vector<Index> wanted;
-  for (Index cell = options.shard.part; cell < cell_count(); cell += options.shard.parts) wanted.push_back(cell);
+  for (Index cell = options.shard.part; cell < cell_count(); cell += options.shard.parts)
+    wanted.push_back(cell);
   Journal journal(folder.path() / OutputFolder::journal_name);
-  for (const std::string& other : options.merged) journal.consult(std::filesystem::path(other) / OutputFolder::journal_name);
+  for (const std::string& other : options.merged)
+    journal.consult(std::filesystem::path(other) / OutputFolder::journal_name);
   Results results;
   CellRunner runner = cell_runner();
-  const std::vector<Index> missing = options.fresh ? wanted : runner.recall(wanted, journal, !options.merged.empty(), folder, results);
+  const std::vector<Index> missing =
+      options.fresh ? wanted : runner.recall(wanted, journal, !options.merged.empty(), folder, results);
   if (!options.merged.empty() && !missing.empty()) {
-    throw InputError("", fmt::format("{} cannot be had from these folders, the first being cell {} ({})", count_of(std::ssize(missing), "cell"), missing[0] + 1, join(results.notes)),
+    throw InputError("",
+                     fmt::format("{} cannot be had from these folders, the first being cell {} ({})",
+                                 count_of(std::ssize(missing), "cell"), missing[0] + 1, join(results.notes)),
                      "Name every shard, and run those that are unfinished again");
   }
   runner.run(missing, journal, folder, options.team);
   const std::vector<Cell>& cells = runner.cells;
-  if (!wanted.empty() && std::all_of(wanted.begin(), wanted.end(), [&](Index cell) { return cells[cell].bad_input; })) throw InputError("", cells[wanted[0]].status, "");
+  if (!wanted.empty() &&
+      std::all_of(wanted.begin(), wanted.end(), [&](Index cell) { return cells[cell].bad_input; }))
+    throw InputError("", cells[wanted[0]].status, "");
   if (options.shard.parts > 1) {
     results.summary.set("shard", fmt::format("{}/{}", options.shard.part + 1, options.shard.parts));
-    results.say(Finding::Rank::answer, fmt::format("This shard has {} of the {}; `ermine merge` joins the shards.", wanted.size(), count_of(cell_count(), "cell")));
+    results.say(Finding::Rank::answer,
+                fmt::format("This shard has {} of the {}; `ermine merge` joins the shards.", wanted.size(),
+                            count_of(cell_count(), "cell")));
     for (const Index cell : wanted) {
       if (!cells[cell].ok()) results.failure = fmt::format("cell {} failed: {}", cell + 1, cells[cell].status);
     }
@@ -144,7 +157,8 @@ void Study::serve(Team& team) const {
 
 Results Study::run(OutputFolder& folder, const RunOptions& options) const {
   Results results = is_single() ? run_single(options) : run_cells(folder, options);
-  if (!options.preface.empty()) results.findings.insert(results.findings.begin(), {Finding::Rank::setting, options.preface});
+  if (!options.preface.empty())
+    results.findings.insert(results.findings.begin(), {Finding::Rank::setting, options.preface});
   if (!draw_) results.figures.clear();
   publish(title_, resolved_, results, folder);
   return results;

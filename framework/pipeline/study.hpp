@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ermine/output/output_folder.hpp>
 #include <ermine/base/parallel.hpp>
+#include <ermine/output/output_folder.hpp>
 #include <ermine/pipeline/cell_runner.hpp>
 #include <ermine/pipeline/figure_request.hpp>
 #include <ermine/pipeline/plan.hpp>
@@ -39,7 +39,9 @@ class Study {
   [[nodiscard]] bool is_single() const { return sweep_.paths().empty() && replicates_ == 1; }
   void read_figures(Params& params);
   void resolve(const Value& own_settings);
-  [[nodiscard]] CellRunner cell_runner() const { return {spec_, sweep_, settings_, replicates_, keep_cells_, plugins_}; }
+  [[nodiscard]] CellRunner cell_runner() const {
+    return {spec_, sweep_, settings_, replicates_, keep_cells_, plugins_};
+  }
   [[nodiscard]] Results run_single(const RunOptions& options) const;
   [[nodiscard]] Results run_cells(const OutputFolder& folder, const RunOptions& options) const;
 

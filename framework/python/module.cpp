@@ -40,12 +40,14 @@ py::object to_python(const Value& value) {
   if (value.kind == Value::Kind::flag) return py::bool_(value.number != 0);
   if (value.kind == Value::Kind::number) {
     const bool whole = value.number == std::round(value.number) && std::abs(value.number) < 1e15;
-    return whole ? py::object(py::int_(static_cast<Index>(value.number))) : py::object(py::float_(value.number));
+    return whole ? py::object(py::int_(static_cast<Index>(value.number)))
+                 : py::object(py::float_(value.number));
   }
   if (value.is_scalar()) return py::str(value.text);
   py::dict map;
   py::list list;
-  for (const Value& item : value.items) value.is_map() ? void(map[item.key.c_str()] = to_python(item)) : list.append(to_python(item));
+  for (const Value& item : value.items)
+    value.is_map() ? void(map[item.key.c_str()] = to_python(item)) : list.append(to_python(item));
   return value.is_map() ? py::object(map) : py::object(list);
 }
 
@@ -96,7 +98,8 @@ class InterruptGuard {
 
 template <class Work>
 Results compute(const Work& work) {
-  static const auto main_thread = py::module_::import("threading").attr("main_thread")().attr("ident").cast<unsigned long>();
+  static const auto main_thread =
+      py::module_::import("threading").attr("main_thread")().attr("ident").cast<unsigned long>();
   try {
     const InterruptGuard guard(PyThread_get_thread_ident() == main_thread);
     const py::gil_scoped_release release;
@@ -112,8 +115,10 @@ py::dict table_of(const Results& results, const std::string& name) {
     if (table.name != name) continue;
     py::dict columns;
     for (const Column& column : table.columns) {
-      columns[column.name.c_str()] = column.texts.empty() ? py::bytearray(reinterpret_cast<const char*>(column.numbers.data()), column.numbers.size() * sizeof(double))
-                                                          : py::cast(column.texts);
+      columns[column.name.c_str()] = column.texts.empty()
+                                         ? py::bytearray(reinterpret_cast<const char*>(column.numbers.data()),
+                                                         column.numbers.size() * sizeof(double))
+                                         : py::cast(column.texts);
     }
     return columns;
   }
@@ -132,27 +137,34 @@ PYBIND11_MODULE(_core, module) {
   py::class_<Results>(module, "Results")
       .def("summary", [](const Results& results) { return to_python(results.summary); })
       .def("table", table_of)
-      .def("table_names", [](const Results& results) {
-        std::vector<std::string> names;
-        for (const DataTable& table : results.tables) names.push_back(table.name);
-        return names;
-      })
+      .def("table_names",
+           [](const Results& results) {
+             std::vector<std::string> names;
+             for (const DataTable& table : results.tables) names.push_back(table.name);
+             return names;
+           })
       .def("text", [](const Results& results) { return to_text(results); })
       .def_readonly("notes", &Results::notes)
       .def_readonly("failure", &Results::failure);
 
   py::class_<Session>(module, "Session")
       .def(py::init<const std::vector<std::string>&>())
-      .def("needs_two_classes", [](const Session& session, const py::dict& spec) { return session.needs_two_classes(to_value(spec)); })
-      .def("run", [](const Session& session, const py::dict& spec) {
-        return compute([&session, value = to_value(spec)] { return session.run(value); });
-      })
-      .def("study", [](const Session& session, const py::object& spec, const std::vector<std::string>& overrides, const std::string& out, bool overwrite) {
-        return compute([&, value = to_value(spec)] { return session.study(value, overrides, out, overwrite); });
-      })
-      .def("run_on", [](const Session& session, const py::dict& spec, const py::tuple& arrays, std::vector<std::string> names,
-                        std::vector<std::string> classes) {
-        Dataset data{{borrow(arrays[0]), copy_of(arrays[1]), copy_of(arrays[2])}, {borrow(arrays[3]), copy_of(arrays[4])}};
+      .def("needs_two_classes", [](const Session& session,
+                                   const py::dict& spec) { return session.needs_two_classes(to_value(spec)); })
+      .def("run",
+           [](const Session& session, const py::dict& spec) {
+             return compute([&session, value = to_value(spec)] { return session.run(value); });
+           })
+      .def("study",
+           [](const Session& session, const py::object& spec, const std::vector<std::string>& overrides,
+              const std::string& out, bool overwrite) {
+             return compute(
+                 [&, value = to_value(spec)] { return session.study(value, overrides, out, overwrite); });
+           })
+      .def("run_on", [](const Session& session, const py::dict& spec, const py::tuple& arrays,
+                        std::vector<std::string> names, std::vector<std::string> classes) {
+        Dataset data{{borrow(arrays[0]), copy_of(arrays[1]), copy_of(arrays[2])},
+                     {borrow(arrays[3]), copy_of(arrays[4])}};
         data.covariance = borrow(arrays[5]);
         data.feature_names = std::move(names);
         data.classes = std::move(classes);

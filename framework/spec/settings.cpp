@@ -5,8 +5,6 @@
 namespace ermine {
 namespace {
 
-
-
 std::string labels_text(Labels labels) {
   return labels == Labels::binary ? "two classes" : (labels == Labels::count ? "counts" : "real labels");
 }

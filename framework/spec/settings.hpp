@@ -7,7 +7,9 @@ namespace ermine {
 
 // The only plugins that the framework names, and only as defaults.
 inline constexpr const char* default_penalty = "none";
-inline constexpr const char* default_selector = "error_reduction";
+inline const char* default_selector(const Loss& loss) {
+  return loss.traits().labels == Labels::binary ? "margin" : "error_reduction";
+}
 inline constexpr const char* error_rate_metric = "misclassification";
 
 /// The model and the data that a spec describes, with its plugins built and their pairing checked.

@@ -13,20 +13,23 @@ class FeatureMap : public Design {
   explicit FeatureMap(Params& params)
       : where_(params.where("splits")),
         rows_(params.plugin<Design>("rows", "", "the design to map; its training and test rows are pooled")),
-        splits_(params.reals("splits", {0.2, 0.5, 0.1, 0.2}, non_negative,
-                             "rows for the network, reference, training and test: counts, or shares if there are not so many")),
+        splits_(params.reals(
+            "splits", {0.2, 0.5, 0.1, 0.2}, non_negative,
+            "rows for the network, reference, training and test: counts, or shares if there are not so many")),
         width_(params.integer("width", 1000, {1, 1e6}, "of each hidden layer")),
         layers_(params.integer("layers", 3, {2, 100}, "linear layers, the readout among them")),
         epochs_(params.integer("epochs", 10, {0, 1e6}, "passes of Adam")),
         batch_(params.integer("batch", 64, {2, infinity}, "rows in a step")) {
     if (splits_.size() != 4 || !(splits_[0] > 0 && splits_[2] > 0)) {
-      params.refuse("splits", "'splits' needs four sizes", "Give [network, reference, training, test], with the first and third above 0");
+      params.refuse("splits", "'splits' needs four sizes",
+                    "Give [network, reference, training, test], with the first and third above 0");
     }
   }
 
   [[nodiscard]] Dataset draw(const DrawRequest& request) const override {
     const Dataset inner = rows_->draw({request.seed, request.replicate, Labels::binary, request.intercept});
-    if (inner.classes.empty()) throw InputError(where_, "the network needs labels of two classes", "Name the 'positive' ones");
+    if (inner.classes.empty())
+      throw InputError(where_, "the network needs labels of two classes", "Name the 'positive' ones");
     const Index first_test = inner.train.x.rows();
     std::vector<Index> order(first_test + inner.test.x.rows());
     std::iota(order.begin(), order.end(), 0);
@@ -48,17 +51,19 @@ class FeatureMap : public Design {
     };
 
     const Rows seen = take(0);
-    if (seen.y.size() < 2) throw InputError(where_, "the network would have fewer than two rows", "Give it a larger split");
+    if (seen.y.size() < 2)
+      throw InputError(where_, "the network would have fewer than two rows", "Give it a larger split");
     Network network(seen.x.columns(), width_, layers_ - 1, random);
     network.train(seen.x, seen.y, epochs_, batch_, random);
     Dataset data{.classes = inner.classes, .notes = inner.notes, .files = inner.files};
-    for (int split = 1; Rows* rows : {&data.reference, &data.train, &data.test}) {
+    for (int split = 1; Rows * rows : {&data.reference, &data.train, &data.test}) {
       *rows = take(split++);
       rows->x = network.features(rows->x);
     }
     if (scale != 1) {
-      data.notes.push_back(fmt::format("the splits are scaled to the rows that there are: {}, {}, {} and {}", seen.y.size(), data.reference.y.size(),
-                                       data.train.y.size(), data.test.y.size()));
+      data.notes.push_back(fmt::format("the splits are scaled to the rows that there are: {}, {}, {} and {}",
+                                       seen.y.size(), data.reference.y.size(), data.train.y.size(),
+                                       data.test.y.size()));
     }
     return data;
   }
@@ -76,4 +81,5 @@ class FeatureMap : public Design {
 
 }  // namespace ermine
 
-ERMINE_PLUGIN(ermine::FeatureMap, "another design's rows through a trained ReLU network, in four disjoint splits")
+ERMINE_PLUGIN(ermine::FeatureMap,
+              "another design's rows through a trained ReLU network, in four disjoint splits")

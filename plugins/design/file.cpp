@@ -168,7 +168,8 @@ class FileDesign : public Design {
   }
 
   /// Reads labels and weights, and marks the rows that cannot be used.
-  void screen(Sheet& sheet, const LabelCoder& labels, bool keep_unlabelled, std::vector<std::string>& notes) const {
+  void screen(Sheet& sheet, const LabelCoder& labels, bool keep_unlabelled,
+              std::vector<std::string>& notes) const {
     const Table& table = sheet.table();
     const auto weight_column = weights_.empty() ? std::nullopt : table.find(weights_);
     sheet.labels = labels.encode(sheet.tables);

@@ -1,7 +1,7 @@
-// Loss reduction, mended for heavy tails in two ways. A mean loss is ruled by a few far rows, whose classes matter no
-// more than any other's: so a row of the pool counts only if it is near the boundary, and by the share of its own
-// uncertainty that a label would remove. And a far candidate promises more than one label can tell: so one whose reach
-// is above the median is marked down in proportion.
+// Loss reduction, mended for heavy tails in two ways. A mean loss is ruled by a few far rows, whose classes
+// matter no more than any other's: so a row of the pool counts only if it is near the boundary, and by the
+// share of its own uncertainty that a label would remove. And a far candidate promises more than one label can
+// tell: so one whose reach is above the median is marked down in proportion.
 #include <ermine/model/plugin.hpp>
 
 namespace ermine {
@@ -9,8 +9,11 @@ namespace ermine {
 class ErrorReduction : public Selector {
  public:
   explicit ErrorReduction(Params& params)
-      : shortlist_(params.integer("shortlist", 100, {1, infinity}, "rows nearest to the boundary that are scored in each round")),
-        doubt_(params.real("doubt", 0.07, positive, "a pool row counts if its margin is within about this times the root of its reach")) {}
+      : shortlist_(params.integer("shortlist", 100, {1, infinity},
+                                  "rows nearest to the boundary that are scored in each round")),
+        doubt_(
+            params.real("doubt", 0.07, positive,
+                        "a pool row counts if its margin is within about this times the root of its reach")) {}
 
   void score(Candidates& candidates, Out result) const override {
     const bool classes = candidates.two_classes();
@@ -29,8 +32,12 @@ class ErrorReduction : public Selector {
       result[k] *= c[k] / (1 + c[k] * reach[k]) * (classes && reach[k] > usual ? usual / reach[k] : 1);
     }
   }
-  [[nodiscard]] SelectorTraits traits() const override { return {.shortlist = shortlist_, .near_boundary = true}; }
-  [[nodiscard]] std::string reason() const override { return "its label would tell most about the rows that are still in doubt"; }
+  [[nodiscard]] SelectorTraits traits() const override {
+    return {.shortlist = shortlist_, .near_boundary = true};
+  }
+  [[nodiscard]] std::string reason() const override {
+    return "its label would tell most about the rows that are still in doubt";
+  }
 
  private:
   Index shortlist_;

@@ -9,7 +9,9 @@ struct ExpectedDfbeta : Selector {
     const In reach = candidates.reaches();
     for (std::size_t k = 0; k < result.size(); ++k) result[k] *= c[k] / square(1 + c[k] * reach[k]);
   }
-  [[nodiscard]] std::string reason() const override { return "its label is expected to move the coefficients most"; }
+  [[nodiscard]] std::string reason() const override {
+    return "its label is expected to move the coefficients most";
+  }
 };
 
 }  // namespace ermine

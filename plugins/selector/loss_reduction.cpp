@@ -4,12 +4,15 @@ namespace ermine {
 
 struct LossReduction : Selector {
   void score(Candidates& candidates, Out result) const override {
-    candidates.pool_effects([](double /*prediction*/, double curvature, double /*reach*/) { return curvature; }, result);
+    candidates.pool_effects([](double /*prediction*/, double curvature, double /*reach*/) { return curvature; },
+                            result);
     const In c = candidates.curvatures();
     const In reach = candidates.reaches();
     for (std::size_t k = 0; k < result.size(); ++k) result[k] *= c[k] / (1 + c[k] * reach[k]);
   }
-  [[nodiscard]] std::string reason() const override { return "its label is expected to lower the pool's loss most"; }
+  [[nodiscard]] std::string reason() const override {
+    return "its label is expected to lower the pool's loss most";
+  }
 };
 
 }  // namespace ermine

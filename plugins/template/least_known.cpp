@@ -4,7 +4,8 @@
 class LeastKnown : public ermine::Selector {
  public:
   void score(ermine::Candidates& candidates, ermine::Out result) const override {
-    for (std::size_t k = 0; k < result.size(); ++k) result[k] = candidates.curvatures()[k] * candidates.reaches()[k];
+    for (std::size_t k = 0; k < result.size(); ++k)
+      result[k] = candidates.curvatures()[k] * candidates.reaches()[k];
   }
   [[nodiscard]] std::string reason() const override { return "it would have the highest leverage"; }
 };

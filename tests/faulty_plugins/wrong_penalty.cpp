@@ -3,7 +3,8 @@
 /// The lasso with one fault, chosen by a parameter.
 class WrongPenalty : public ermine::ElasticPenalty {
  public:
-  explicit WrongPenalty(ermine::Params& params) : ElasticPenalty({1, 0}), fault_(params.text("fault", "none", "which")) {}
+  explicit WrongPenalty(ermine::Params& params)
+      : ElasticPenalty({1, 0}), fault_(params.text("fault", "none", "which")) {}
 
   void prox(ermine::In w, double step, ermine::Out result) const override {
     ElasticPenalty::prox(w, fault_ == "prox" ? 1.1 * step : step, result);

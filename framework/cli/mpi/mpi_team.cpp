@@ -1,4 +1,5 @@
-// A library of its own, loaded only under mpirun, so that the runner neither needs MPI nor waits for it to load.
+// A library of its own, loaded only under mpirun, so that the runner neither needs MPI nor waits for it to
+// load.
 #include <mpi.h>
 
 #include <ermine/base/error.hpp>
@@ -19,7 +20,8 @@ class MpiTeam : public Team {
   [[nodiscard]] int size() const override { return size_; }
 
   void send(int to, const std::string& bytes) override {
-    if (bytes.size() > std::numeric_limits<int>::max()) throw ComputeError("a cell's tables exceed 2 GB. Set 'keep_cells: false'");
+    if (bytes.size() > std::numeric_limits<int>::max())
+      throw ComputeError("a cell's tables exceed 2 GB. Set 'keep_cells: false'");
     MPI_Send(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, to, 0, MPI_COMM_WORLD);
   }
 

@@ -140,8 +140,9 @@ class LooStep : public Step {
 
   void compute(Run& run) override {
     const bool regression = !run.has_classes() && has_identity_response(*run.settings.loss);
-    run.measures = measure_rows(run.model->problem, *run.fitted,
-                                {method_, run.test_error.get(), regression, coefficients_.prepare(run), run.team});
+    run.measures =
+        measure_rows(run.model->problem, *run.fitted,
+                     {method_, run.test_error.get(), regression, coefficients_.prepare(run), run.team});
   }
 
   void report(const Run& run, Value& summary, Results& results) const override {

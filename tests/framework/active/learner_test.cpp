@@ -1,16 +1,18 @@
 #include <numeric>
 
+#include "support/fixtures.hpp"
 #include <ermine/active/learner.hpp>
 #include <ermine/loo/additions.hpp>
 #include <ermine/numerics/network.hpp>
 #include <ermine/pipeline/run.hpp>
 
-#include "support/fixtures.hpp"
-
 namespace ermine::testing {
 
 TEST_CASE("updated fits equal fresh ones, and margin takes the nearest row") {
-  for (const auto& [loss, rule] : {std::pair{"logistic", "margin"}, {"squared_hinge", "error_reduction"}, {"huber", "expected_dfbeta"}, {"poisson", "loss_reduction"}}) {
+  for (const auto& [loss, rule] : {std::pair{"logistic", "margin"},
+                                   {"squared_hinge", "error_reduction"},
+                                   {"huber", "expected_dfbeta"},
+                                   {"poisson", "loss_reduction"}}) {
     const Problem pool = random_problem({loss, "{name: ridge, lambda: 0.02}", 600, 40, true, true, 1, 0.5});
     const auto selector = make<Selector>(rule);
     Learner learner(pool, *selector, {}, 120, Random(1, "test"));
@@ -35,14 +37,16 @@ TEST_CASE("the screen passes on the rows that are truly nearest") {
     const Vector w = pool.x().row(k) - pool.x().row(k + 20);
     const std::vector<Index> passed = screen.nearest(w, 25, std::vector<char>(5000));
     CHECK(passed.size() < 250);
-    for (const Index i : least((pool.x() * w).cwiseAbs(), 25)) CHECK(std::count(passed.begin(), passed.end(), i) == 1);
+    for (const Index i : least((pool.x() * w).cwiseAbs(), 25))
+      CHECK(std::count(passed.begin(), passed.end(), i) == 1);
   }
 }
 
 TEST_CASE("additions match refits") {
   for (const std::string& loss : loss_names()) {
     for (const Index d : {8, 70}) {
-      const Problem all = random_problem({loss, "{name: ridge, lambda: 0.01}", 70, d, loss != "one_sided_logistic", false, 3, 0.4});
+      const Problem all = random_problem(
+          {loss, "{name: ridge, lambda: 0.01}", 70, d, loss != "one_sided_logistic", false, 3, 0.4});
       std::vector<Index> rows(40);
       std::iota(rows.begin(), rows.end(), 0);
       const Problem first = all.only(rows);
@@ -53,7 +57,8 @@ TEST_CASE("additions match refits") {
       for (rows.back() = 40; rows.back() < 70; ++rows.back()) {
         const Vector truth = plain_newton(all.only(rows), fitted.w) - fitted.w;
         INFO(loss, ", d ", d);
-        CHECK((changes.row(rows.back() - 40).transpose() - truth).norm() < 1e-6 * std::max(truth.norm(), typical));
+        CHECK((changes.row(rows.back() - 40).transpose() - truth).norm() <
+              1e-6 * std::max(truth.norm(), typical));
       }
     }
   }

@@ -63,6 +63,20 @@ def test_classical_measures_follow_their_definitions(ermine):
         assert result.table("changes")("change_v1")[i] == pytest.approx(w_i[2] - w[2])
 
 
+def test_the_largest_changes_are_those_of_the_full_table(ermine):
+    rng = np.random.default_rng(4)
+    X = rng.standard_normal((90, 3)) * [1, 30, 0.1] + 4
+    result = audit(ermine, ermine.write_matrix(X, y=rng.random(90) > 0.5), "--target", "y", "--lambda", 0.1,
+                   "--changes", "all")
+    changes = np.array([result.table("changes")(f"change_{name}") for name in ("(intercept)", "v0", "v1", "v2")])
+    rows = np.abs(changes).argmax(axis=1)
+    assert list(result.table("coefficients")("without_row")) == list(rows + 1)
+    assert result.table("coefficients")("largest_change") == pytest.approx(changes[range(4), rows])
+    moved = np.abs(changes[1:].T * X.std(axis=0)).argmax(axis=1)
+    assert result.samples["most_moved"] == [f"v{j}" for j in moved]
+    assert result.samples("moved_by") == pytest.approx(changes[moved + 1, range(90)])
+
+
 def test_known_cooks_distances(ermine):
     x = np.arange(1, 11)
     ermine.write_table(x=x, g=(x <= 5) * 1, h=(x > 5) * 1, y=[1, 2, 1, 4, 6, 1, 7, 8, 1, 10])
@@ -149,6 +163,7 @@ def area_under_curve(scores, flipped):
     return (rankdata(scores)[flipped].mean() - (flipped.sum() + 1) / 2) / (~flipped).sum()
 
 
+@pytest.mark.large
 def test_flipped_labels_are_found(ermine):
     images = np.frombuffer(gzip.decompress(real_data("mnist/t10k-images-idx3-ubyte.gz").read_bytes()), "u1", offset=16)
     digits = np.frombuffer(gzip.decompress(real_data("mnist/t10k-labels-idx1-ubyte.gz").read_bytes()), "u1", offset=8)

@@ -14,6 +14,7 @@ def assert_level(means, least=0.935, most=0.965):
 
 @pytest.mark.parametrize("overrides", [[], ["infer.method=auto"],
                                        ["infer.method=projected", "design.n=400", "design.d=200"]], ids=str)
+@pytest.mark.large
 def test_the_papers_eight_settings(ermine, overrides):
     means = ermine.run(TABLES, f"replicates={1000 if FULL else 150}", *overrides).table("means")
     assert_level(means)
@@ -24,6 +25,7 @@ def test_the_papers_eight_settings(ermine, overrides):
         assert means("infer.trace") == pytest.approx(means("infer.n_hat") - means("infer.df"))
 
 
+@pytest.mark.large
 def test_the_default_holds_on_heavy_tailed_rows_where_the_published_form_fails(ermine):
     spec = ROOT / "experiments/coverage_synthetic.yaml"
     settings = ["design.covariance=identity", "design.scale={name: student, dof: 3}", "design.noise=gaussian"]
@@ -31,6 +33,7 @@ def test_the_default_holds_on_heavy_tailed_rows_where_the_published_form_fails(e
     assert ermine.run(spec, *settings, "infer.method=published").table("means")("infer.coverage_nonzero") < 0.85
 
 
+@pytest.mark.large
 def test_direction_intervals_for_two_classes(ermine):
     assert_level(ermine.run(ROOT / "experiments/coverage_classes.yaml", "design.scale=discrete").table("means"))
 

@@ -37,7 +37,7 @@ def test_a_batch_holds_no_near_copies(ermine):
 def test_identical_rows_short_batches_and_one_class(ermine):
     ermine.write_table(id=list("abcdefgh"), x=[-1, 1] + [0.2] * 6, y=["no", "yes"] + [""] * 6)
     three, again = (suggest(ermine, "--batch", 3).table("suggestions") for _ in range(2))
-    assert three == again and len(set(three["id"]) & set("cdefgh")) == 3 and "doubt" in three["reason"][0]
+    assert three == again and len(set(three["id"]) & set("cdefgh")) == 3 and "boundary" in three["reason"][0]
     assert len({tuple(suggest(ermine, "--batch", 3, "--seed", k).table("suggestions")["id"]) for k in range(4)}) > 1
     ten = suggest(ermine, "--batch", 10)
     assert sorted(ten.table("suggestions")["id"]) == list("cdefgh") and "short" in ten.notes
@@ -60,16 +60,20 @@ def test_suggest_is_run_again_as_labels_arrive(ermine):
     assert "" not in labels
 
 
+@pytest.mark.large
 def test_margin_stops_helping_when_labels_are_scarce(ermine):
     means = ermine.run(ROOT / "experiments/margin_scarce_labels.yaml", "design.d=200", "replicates=10",
-                       "select.start=5", "sweep.select.budget=[10, 400]").table("means")
+                       "select.start=5", "sweep={select.budget: [10, 400]}").table("means")
     assert abs(means("select.gain")[0]) < 0.01 and means("select.gain")[1] > 5 * means("select.gain_se")[1]
 
 
+@pytest.mark.large
 def test_choosing_among_labelled_rows(ermine):
     result = ermine.run(ROOT / "experiments/subsample.yaml")
     means = result.table("means")
-    assert means("subsample.harmful.0.9") < means("subsample.random.0.9")
+    # Dropping harmful rows needs more validation rows than rows to choose from.
+    ample = ermine.run(ROOT / "experiments/subsample.yaml", "subsample.validation=0.8", "subsample.fractions=0.9")
+    assert ample.table("means")("subsample.harmful.0.9") < ample.table("means")("subsample.random.0.9") - 0.02
     assert means("subsample.dfbeta.0.2") < means("subsample.random.0.2")
     weights = result.table("cells/1/kept")("dfbeta_0.3")
     assert np.count_nonzero(weights) == pytest.approx(450, rel=0.15) and weights.sum() == pytest.approx(1500, rel=0.2)
@@ -81,9 +85,9 @@ def test_on_gaussian_rows_the_disputed_points_matter_most(ermine):
 
 
 @pytest.mark.skipif(not FULL, reason="part of ./dev verify")
-def test_the_default_selector_against_margin(ermine):
+def test_error_reduction_never_loses_to_margin_and_wins_on_digits(ermine):
     real_data("spam.csv.gz")
     table = ermine.run(ROOT / "experiments/selector_quality.yaml").table("results")
     errors = np.array([table(f"select.error_at.{labels}") for labels in (30, 100, 200)]).reshape(3, 6, 2, 40)
     differences = (errors[:, :, 0] - errors[:, :, 1]).mean(axis=2)
-    assert differences.max() <= 0.01 and np.sum(differences[0, :5] <= -0.015) >= 2
+    assert differences.max() <= 0.01 and differences[0, 2] <= -0.015

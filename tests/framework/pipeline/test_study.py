@@ -97,6 +97,7 @@ SMALLER = {"d": 60, "replicates": 2, "budget": 16, "width": 16, "epochs": 1}
 
 
 @pytest.mark.parametrize("spec", sorted((ROOT / "experiments").glob("*.yaml")), ids=lambda path: path.stem)
+@pytest.mark.large
 def test_every_experiment_runs(ermine, spec):
     text = spec.read_text()
     for name in re.findall(r"shared/data/([\w./-]+)", text):

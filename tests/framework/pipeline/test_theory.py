@@ -51,6 +51,7 @@ def test_it_says_why_there_is_no_theory(ermine, overrides, code, reason):
     ["loss=poisson", "design.link=poisson", "penalty.lambda=0.5"],
     ["loss=log_cosh", "design={name: saturating, alpha: 0.7, d: 400}", "--plugin-path", BUILD / "plugins"],
 ], ids=lambda overrides: overrides[0])
+@pytest.mark.large
 def test_theory_matches_simulation(ermine, overrides):
     means = ermine.run(POINT, "design.d=300", "steps=[loo, theory]", "replicates=16", *overrides).table("means")
     for quantity in ("influence", "dfbeta", "eigenvalue", "cook"):
@@ -62,6 +63,7 @@ def test_theory_matches_simulation(ermine, overrides):
     assert abs(means("loo.influence_mean") - means("theory.influence_mean")) < 4 * means("loo.influence_mean_se")
 
 
+@pytest.mark.large
 def test_figure_one(ermine):
     means = ermine.run(ROOT / "experiments/figure1_left.yaml", "theory.spectrum=false").table("means")
     assert means("pooled.influence_kolmogorov")[0] <= 0.02
