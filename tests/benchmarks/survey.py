@@ -107,8 +107,8 @@ def penalties(folder: Path) -> None:
         spec = on_arrays(folder, X, y, loss="square", steps=["fit"])
         for penalty, (name, work) in sparse_baselines(X, y).items():
             settle()
-            compare(f"{shape}, {penalty[7:].split(',')[0]}, fit", ermine(folder, "run", spec, f"penalty={penalty}")["fit"],
-                    name, seconds(work, 2), 1)
+            ours = ermine(folder, "run", spec, f"penalty={penalty}")
+            compare(f"{shape}, {penalty[7:].split(',')[0]}, fit", ours["fit"], name, seconds(work, 2), 1)
 
 
 @job
@@ -129,7 +129,8 @@ def steps(folder: Path) -> None:
         return np.sum(duals * (duals - hat @ (X.T @ duals)), axis=0), np.sum(duals * X), np.sum(hat * X)
 
     compare("infer, 1500 x 500", ours["infer"], "its products in NumPy", seconds(projected_intervals), 1)
-    tall = [ROOT / "experiments/quickstart.yaml", "design={name: gaussian, d: 4, n: 400000, link: linear}", "loss=square"]
+    tall = [ROOT / "experiments/quickstart.yaml", "design={name: gaussian, d: 4, n: 400000, link: linear}",
+            "loss=square"]
     plain, drawn = ermine(folder, "run", *tall, "figures=none"), ermine(folder, "run", *tall)
     table = np.random.default_rng(0).standard_normal((400000, 10))
     compare("everything but computing, for 400,000 rows of samples.csv",

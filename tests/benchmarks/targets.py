@@ -76,7 +76,8 @@ def sparse(folder: Path) -> None:
     for n, d in ((200, 300), (2000, 3000)):
         X, y = baselines.sparse_problem(n, d, rng)
         penalty = {"name": "elastic_net", "l1": n ** -0.5, "l2": 0.1}
-        ours = ermine(folder, "run", on_arrays(folder, X, y, loss="huber", penalty=penalty), repeats=5 if n < 999 else 2)
+        spec = on_arrays(folder, X, y, loss="huber", penalty=penalty)
+        ours = ermine(folder, "run", spec, repeats=5 if n < 999 else 2)
         compare(f"Huber, elastic net {n} x {d}, fit", ours["fit"], "FISTA", baselines.huber_fit(X, y, n ** -0.5, 0.1),
                 2.5)
         compare("  all deletions", ours["loo"], "refit loop", baselines.huber_refit_loop(X, y, n ** -0.5, 0.1),

@@ -26,6 +26,10 @@ def add_plugin_path(folder: str | os.PathLike[str]) -> None:
     _session.cache_clear()
 
 
+def _given(**settings: Any) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if value is not None}
+
+
 def _name(plugin: Plugin | None) -> str | None:
     return plugin.get("name") if isinstance(plugin, Mapping) else plugin
 
@@ -81,21 +85,21 @@ def intervals(X: Array, y: Array, *, level: float = 0.95, method: str = "auto", 
 def select(X: Array, y: Array, *, selector: Plugin | None = None, start: int = 10, budget: int = 100, batch: int = 1,
            **model: Any) -> Result:
     """Simulates active learning on a labelled pool, judged on X_test and y_test; see `Result.chosen`."""
-    options = {"start": start, "budget": budget, "batch": batch, **({"selector": selector} if selector else {})}
-    return _run_on("select", options, X, y, **{"penalty": "ridge", **model})
+    model.setdefault("penalty", "ridge")
+    return _run_on("select", _given(start=start, budget=budget, batch=batch, selector=selector), X, y, **model)
 
 
 def suggest(X: Array, y: Array, *, batch: int = 10, selector: Plugin | None = None, **model: Any) -> Result:
     """The next rows to label, of those whose label is NaN or None; see `Result.chosen`."""
-    options = {"batch": batch, **({"selector": selector} if selector else {})}
-    return _run_on("suggest", options, X, y, **{"penalty": {"name": "ridge", "lambda": 0.05}, **model})
+    model.setdefault("penalty", {"name": "ridge", "lambda": 0.05})
+    return _run_on("suggest", _given(batch=batch, selector=selector), X, y, **model)
 
 
 def theory(alpha: float, *, loss: Plugin, penalty: Plugin = "none", design: Mapping[str, Any] | None = None,
            metric: Plugin | None = None, **options: Any) -> Result:
     """The limit at n / d = alpha; see `Result.summary["theory"]` and the tables laws, spectrum and resolvent."""
     spec = {"design": {"name": "gaussian", "alpha": alpha, **(design or {})}, "loss": loss, "penalty": penalty,
-            "steps": {"theory": options}, **({"metric": metric} if metric else {})}
+            "steps": {"theory": options}, **_given(metric=metric)}
     return Result(_session().run(spec))
 
 

@@ -24,7 +24,7 @@ class _LinearModel(BaseEstimator):  # type: ignore[misc]
 
     def _fit(self, X: Array, y: Array) -> None:
         settings = {key: getattr(self, key) for key in ("loss", "penalty", "intercept", "standardize", "tune")}
-        result = (_steps.leave_one_out if self.leave_one_out else _steps.fit)(X, y, **settings)
+        result = _steps.leave_one_out(X, y, **settings) if self.leave_one_out else _steps.fit(X, y, **settings)
         self.coef_, self.intercept_ = np.nan_to_num(result.coef), result.intercept
         self.samples_ = result.samples
 

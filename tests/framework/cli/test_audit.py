@@ -177,7 +177,8 @@ def test_flipped_labels_are_found(ermine):
         ours.append(area_under_curve(result.samples("suspicion"), flipped))
         margins = np.empty(1000)
         for first in range(0, 1000, 200):
-            w = ermine.run(result.folder / "spec.yaml", "steps=fit", f"penalty.lambda={result.summary['tune']['lambda']}",
+            strength = result.summary["tune"]["lambda"]
+            w = ermine.run(result.folder / "spec.yaml", "steps=fit", f"penalty.lambda={strength}",
                            f"design.rows={[i + 1 for i in range(1000) if not first <= i < first + 200]}").estimates
             margins[first:first + 200] = w[0] + X[first:first + 200] @ w[1:]
         five_fold.append(area_under_curve(-margins * (2 * y - 1), flipped))

@@ -52,7 +52,8 @@ def test_theory_intervals_selection_and_specs(tmp_path):
     assert package.suggest(X, partly, loss="logistic", batch=4).chosen.min() >= 20
     spec = {"design": {"name": "gaussian", "d": 5, "n": 30}, "loss": "square", "replicates": 3, "figures": "none"}
     assert len(package.run(spec, out=tmp_path / "out").table("results")["status"]) == 3
-    assert len(package.run(tmp_path / "out/spec.yaml", "replicates=2", out=tmp_path / "b").table("results")["cell"]) == 2
+    again = package.run(tmp_path / "out/spec.yaml", "replicates=2", out=tmp_path / "again")
+    assert len(again.table("results")["cell"]) == 2
 
 
 def test_outside_plugins_and_ordinary_exceptions():
