@@ -9,6 +9,11 @@ namespace {
 
 /// Each flag sets one key of the spec; then come the overrides.
 void apply_flags(const CommandLine& line, Spec& spec) {
+  // A new list of steps goes first, so that it does not drop the steps that flags ask for.
+  const auto lists_steps = [](const std::string& assignment) { return assignment.starts_with("steps="); };
+  for (const std::string& assignment : line.overrides) {
+    if (lists_steps(assignment)) spec.override_with(assignment);
+  }
   for (const SettingFlag& flag : line.flags) {
     if (flag.given.empty()) continue;
     const Origin origin{flag.name, "."};
@@ -21,7 +26,9 @@ void apply_flags(const CommandLine& line, Spec& spec) {
     value.origin = origin;
     spec.set(flag.path, value);
   }
-  for (const std::string& assignment : line.overrides) spec.override_with(assignment);
+  for (const std::string& assignment : line.overrides) {
+    if (!lists_steps(assignment)) spec.override_with(assignment);
+  }
 }
 
 std::string data_name(const CommandLine& line) {

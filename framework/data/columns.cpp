@@ -141,7 +141,7 @@ ColumnRoles assign_columns(const Table& table, const ColumnChoice& choice, const
       if (!roles.id && distinct == table.rows) roles.id = j;
       roles.notes.push_back(
           fmt::format("column {} looks like an id, so it is no feature; to use it, list it under '{}'", name,
-                      counts[j].texts > 0 ? "categorical" : "features"));
+                      id_name ? "features" : "categorical"));
       continue;
     }
     if (!chosen && counts[j].texts == 0 && counts_rows(table, j)) {

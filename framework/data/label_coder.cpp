@@ -54,7 +54,11 @@ LabelCoder::LabelCoder(const LabelledTable& train, const DrawRequest& request,
   for (auto cell = cells.begin(); cell != cells.end() && numbers.size() < 3; ++cell) {
     if (!std::isnan(*cell)) numbers.insert(*cell);
   }
-  const bool two_values = request.two_values_are_classes && numbers.size() < 3 && texts == 0;
+  // While labels are still arriving, the first two of a quantity are no classes.
+  const bool whole =
+      std::all_of(numbers.begin(), numbers.end(), [](double number) { return number == std::round(number); });
+  const bool two_values =
+      request.two_values_are_classes && numbers.size() < 3 && texts == 0 && (whole || !request.keep_unlabelled);
   if (positive.empty() && wanted_ != Labels::binary && !mostly_text && !two_values) return;
 
   const std::vector<std::string> values = distinct_labels(table, cells);

@@ -82,8 +82,19 @@ class Inference {
     InferMethod method = options_.method;
     if (method == InferMethod::automatic)
       method = precision_ && !is_least_squares(problem_) ? InferMethod::known : InferMethod::projected;
-    if (!(result_.trace > 1e-9 * result_.n_hat) || response_.psi.isZero(0)) {
-      return refuse("the fit leaves no residual freedom from which to judge its error. Strengthen the penalty");
+    const Eigen::ArrayXd squares = response_.psi.cwiseAbs2();
+    if (options_.direction && !(square(squares.sum()) >= 12 * squares.square().sum())) {
+      return refuse(
+          "the fit's errors lie on fewer than about 12 rows, as when the classes are few or all but separated, "
+          "and "
+          "then no test holds its level. Get more rows, or strengthen the penalty");
+    }
+    const bool only_rounding =
+        squares.sum() <= 1e-26 * fitted_.z.cwiseProduct(response_.curvatures).squaredNorm();
+    if (!(result_.trace > 1e-9 * result_.n_hat) || only_rounding) {
+      return refuse(
+          "the fit is exact, and leaves no residuals from which to judge its error. Look for a feature that "
+          "gives the label away, or strengthen the penalty");
     }
     if (method == InferMethod::nodewise) {
       result_.method = "nodewise";

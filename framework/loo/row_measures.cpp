@@ -41,7 +41,13 @@ RowMeasures measure_rows(const Problem& problem, const Fit& fitted, const Measur
   Matrix digests = Matrix::Constant(options.test_error != nullptr ? problem.rows() : 0, 3, undefined);
   Movement movement(problem);
 
-  const DeletionSink measure = [&](const DeletionBlock& block) {
+  const DeletionSink measure = [&](const DeletionBlock& found) {
+    // Changes that are all below the rounding of w, as under an exact fit, are 0 and not noise to be ranked.
+    std::optional<DeletionBlock> zeroed;
+    if (found.changes.size() > 0 && found.changes.cwiseAbs().maxCoeff() < 1e-14 * polished.w.norm()) {
+      zeroed = DeletionBlock{found.rows, 0 * found.changes, 0 * found.inexactness};
+    }
+    const DeletionBlock& block = zeroed ? *zeroed : found;
     for (Index k = 0; k < block.changes.rows(); ++k) {
       const Index i = block.rows[k];
       measures.prediction[i] = polished.z[i] + problem.x().row(i).dot(block.changes.row(k));

@@ -89,7 +89,9 @@ TunePath tune(const Problem& problem, const TuneOptions& options) {
   Progress progress("tuning", std::ssize(factors));
   Problem scaled = problem;
   Vector w;
-  for (const double factor : factors) {
+  const std::size_t planned = factors.size();
+  for (std::size_t k = 0; k < factors.size(); ++k) {
+    const double factor = factors[k];
     scaled.penalty = problem.penalty->scaled(factor);
     TunePath::Point point{factor, undefined, undefined, 0};
     try {
@@ -110,8 +112,14 @@ TunePath tune(const Problem& problem, const TuneOptions& options) {
     if (path.best < 0 || !options.factors.empty() || last < 3) continue;
     const double least = path.points[path.best].score;
     const bool turned = last >= path.best + 3 && !(point.score < least + 0.03 * std::abs(least));
-    const bool unpenalised = point.df > 0.9999 * static_cast<double>(problem.columns());
-    if (turned || unpenalised) break;
+
+    const double fall = path.points[last - 1].score - point.score;
+    const bool flat = std::abs(fall) <= 1e-4 * std::abs(path.points[0].score - point.score) &&
+                      std::abs(fall) <= 1e-3 * std::abs(point.score);
+    path.still_falling = path.best == last && !flat;
+    if (turned || (flat && point.df > 0.99 * static_cast<double>(problem.columns()))) break;
+    if (path.still_falling && k + 1 == factors.size() && k + 1 < 2 * planned)
+      factors.push_back(factor * factors[1] / factors[0]);
   }
   if (path.best < 0)
     throw ComputeError(

@@ -30,10 +30,12 @@ struct TunePath {
   Index best = -1;
   Vector w;  ///< at the best
   bool exact = false;
+  bool still_falling = false;  ///< at the end of the default path
 };
 
 /// Fits a path of penalty strengths, each from the last one's fit. The default path starts where the
-/// coefficients are all but zero, and stops once the score has clearly turned.
+/// coefficients are all but zero, and stops once the score has clearly turned or the penalty no longer matters.
+/// While the score still falls, it goes on to twice its planned length.
 TunePath tune(const Problem& problem, const TuneOptions& options);
 
 }  // namespace ermine

@@ -28,8 +28,15 @@ RunOptions choose_loss(Spec& spec, const PluginSource& plugins) {
   request.two_values_are_classes = true;
   request.keep_unlabelled = unlabelled;
   auto data = std::make_shared<const Dataset>(plan.settings().design->draw(request));
-  if (data->classes.empty())
-    return {data, "The target is a quantity, so the loss is square; --loss changes that."};
+  if (data->classes.empty()) {
+    const std::vector<double>& y = data->train.y;
+    const bool codes = std::all_of(y.begin(), y.end(), [](double label) {
+      return std::isnan(label) || (label == std::round(label) && std::abs(label) <= 10);
+    });
+    return {data, std::string("The target is a quantity, so the loss is square; --loss changes that.") +
+                      (codes ? " If its few whole numbers are classes, name the positive ones with --positive."
+                             : "")};
+  }
   spec.set("loss", "logistic");
   return {data, "The target has two classes, so the loss is logistic; --loss changes that."};
 }

@@ -119,7 +119,8 @@ void Run::report_data(Results& results) const {
   summary.set("input_rows", input_count_);
   summary.set("test_rows", data->test.x.rows());
   std::string text =
-      count_of(data->train.x.rows(), "training row") + " and " + count_of(data->train.x.columns(), "feature");
+      count_of(data->train.x.rows(), as_vector(data->train.y).hasNaN() ? "row" : "training row") + " and " +
+      count_of(data->train.x.columns(), "feature");
   if (!data->test.y.empty()) text += ", with " + count_of(data->test.x.rows(), "test row");
   if (has_classes()) {
     summary.set("negative", data->classes[0]);

@@ -47,11 +47,28 @@ struct Sheet {
   }
 };
 
+/// Whether the last row's label and numeric features are the sums of all rows above, as a spreadsheet adds
+/// them.
+bool ends_in_totals(const Sheet& sheet) {
+  const auto is_total = [](const std::vector<double>& cells) {
+    double sum = 0;
+    for (std::size_t i = 0; i + 1 < cells.size(); ++i) sum += std::isnan(cells[i]) ? 0 : cells[i];
+    return std::abs(cells.back() - sum) <= 1e-3 * std::abs(sum);
+  };
+  return sheet.table().rows >= 6 && sheet.labels.back() != 0 && is_total(sheet.labels) &&
+         std::all_of(sheet.columns.begin(), sheet.columns.end(), [&](Index j) {
+           const std::vector<double> cells = sheet.table().column(j);
+           return std::isnan(cells.back()) || is_total(cells);
+         });
+}
+
 void require_both_classes(const Dataset& data, const std::string& path) {
   const std::vector<double>& y = data.train.y;
   if (data.classes.empty() || std::count(y.begin(), y.end(), y[0]) < std::ssize(y)) return;
   throw InputError(path, "every training row has the one class " + in_quotes(data.classes[y[0] > 0 ? 1 : 0]),
-                   "A classifier needs rows of two classes");
+                   data.test.y.empty()
+                       ? "A model needs labels that differ"
+                       : "A model needs labels that differ; the other class may be all among the test rows");
 }
 
 }  // namespace
@@ -112,6 +129,11 @@ class FileDesign : public Design {
     data.classes = labels.classes();
     sheet.columns = matching_columns(table, roles.features, table);
     screen(sheet, labels, request.keep_unlabelled, data.notes);
+    if (data.classes.empty() && ends_in_totals(sheet)) {
+      sheet.left_out.back() = "totals row";
+      data.notes.push_back(table.line(table.rows - 1) +
+                           " holds the sums of the rows above it, and is left out");
+    }
     split(sheet, request);
 
     const std::vector<Index> training = sheet.rows_with("");
@@ -121,7 +143,7 @@ class FileDesign : public Design {
     if (!coder.describe().empty()) data.notes.push_back(coder.describe());
     data.feature_names = coder.names();
     data.train = sheet.encode(training, coder, data.notes);
-    if (!request.keep_unlabelled) require_both_classes(data, table.path);
+
     if (test_.path.empty()) {
       data.test = sheet.encode(sheet.rows_with("held out"), coder, data.notes);
     } else {
@@ -130,6 +152,7 @@ class FileDesign : public Design {
       screen(test, labels, false, data.notes);
       data.test = test.encode(test.rows_with(""), coder, data.notes);
     }
+    if (!request.keep_unlabelled) require_both_classes(data, table.path);
     if (!covariance_.empty())
       data.covariance = read_covariance(covariance_, data.train.x.columns(), data.files);
     data.left_out = std::move(sheet.left_out);

@@ -18,5 +18,6 @@ def test_a_folder_includes_only_from_those_above_it():
 
 
 def test_plugins_use_only_the_core():
-    for path in (ROOT / "plugins").rglob("*.cpp"):
+    program = ROOT / "plugins/template/example.cpp"  # it calls the library, and is no plugin
+    for path in set((ROOT / "plugins").rglob("*.cpp")) - {program}:
         assert all(LEVEL[folder] <= LEVEL["data"] for folder in included_folders(path)), path

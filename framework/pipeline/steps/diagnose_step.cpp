@@ -46,11 +46,13 @@ class DiagnoseStep : public Step {
         run.has_classes() ? std::log(9) : critical_value(1 - 0.05 / static_cast<double>(suspicion_.size()));
     const Index doubtful = (suspicion_.array() > limit).count();
     summary.set("doubtful_labels", doubtful);
-    results.say(Finding::Rank::answer,
-                fmt::format("Labels that look most wrong to a model that never saw them ({} above {:.1f}, {}):",
-                            count_of(doubtful, "row"), limit,
-                            run.has_classes() ? "in log odds against the label" : "in standard deviations"),
-                run.show_rows(results, greatest(suspicion_, 8), {"loo_prediction", "suspicion"}));
+    if (suspicion_.array().isFinite().any())
+      results.say(
+          Finding::Rank::answer,
+          fmt::format("Labels that look most wrong to a model that never saw them ({} above {:.1f}, {}):",
+                      count_of(doubtful, "row"), limit,
+                      run.has_classes() ? "in log odds against the label" : "in standard deviations"),
+          run.show_rows(results, greatest(suspicion_, 8), {"loo_prediction", "suspicion"}));
     report_fragile(run, summary, results);
     draw(run, results);
   }
@@ -59,8 +61,13 @@ class DiagnoseStep : public Step {
   static void report_quality(const Run& run, Value& summary, Results& results) {
     const Problem& problem = run.model->problem;
     const Vector& unseen = run.measures->prediction;
-    const Vector constant = unseen.array().isFinite().select(
-        Vector::Constant(problem.rows(), best_constant(problem).value_or(0)), undefined);
+    // The constant is left out in turn too, by one Newton step, so that the two errors compare.
+    Vector constant = Vector::Constant(problem.rows(), best_constant(problem).value_or(0));
+    const Eigen::ArrayXd curvatures = problem.curvatures(constant);
+    const Eigen::ArrayXd others = curvatures.sum() - curvatures;
+    if (problem.intercept())
+      constant.array() += (others > 0).select(problem.slopes(constant).array() / others, 0);
+    constant = unseen.array().isFinite().select(constant, undefined);
     const auto mean_of = [&](const Metric& metric, const Vector& z) {
       return mean_error(metric, *problem.loss, z, problem.y, problem.weights);
     };
@@ -71,8 +78,9 @@ class DiagnoseStep : public Step {
     std::string text =
         fmt::format("A model that ignores the features has {} {:.4g}", run.name_of("metric"), baseline);
     if (run.has_classes())
-      text += fmt::format(", with {:.1f}% misclassified", 100 * mean_of(*run.settings.error_rate, constant));
-    if (own >= baseline) {
+      text += fmt::format(", and the smaller class is {:.1f}% of the rows",
+                          50 * (1 - std::abs(problem.y.dot(problem.weights)) / problem.weights.sum()));
+    if (own >= baseline - 1e-9 * std::abs(baseline)) {
       text += ". This model does no better, so read what follows with care";
     } else if (own >= 0) {
       text += fmt::format("; this model's is {:.0f}% lower", 100 * (1 - own / baseline));
@@ -94,6 +102,7 @@ class DiagnoseStep : public Step {
     const Index flips =
         (estimates.array() * (estimates + changes).array() < 0).tail(sizes.size() - first).count();
     summary.set("fragile_signs", flips);
+    if (!(sizes.array() > 0).any()) return;
     results.say(Finding::Rank::answer,
                 fmt::format("Coefficients that one row moves most ({} would change sign):", flips),
                 table.excerpt(greatest(sizes, 5), {"name", "estimate", "largest_change", "without_row"}));

@@ -168,7 +168,11 @@ class LooStep : public Step {
     coefficients_.report(run, results);
     report_error(run, summary, results);
     if (run.test_error) report_influence(run, summary, results);
-    if (!run.data->truth) {
+    if (measures.dfbeta.maxCoeff<Eigen::PropagateNumbers>() == 0) {
+      results.say(
+          Finding::Rank::answer,
+          "No deletion moves a feature's coefficient: the fit is exact, or the penalty holds them all at 0.");
+    } else if (!run.data->truth && measures.dfbeta.array().isFinite().any()) {
       results.say(Finding::Rank::answer, "Rows that move the coefficients most:",
                   run.show_rows(results, greatest(measures.dfbeta, rows_shown),
                                 {"dfbeta", "cook", "leverage", "most_moved", "moved_by"}));

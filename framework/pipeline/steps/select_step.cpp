@@ -59,9 +59,13 @@ class SelectStep : public Step {
 
   void report(const Run& run, Value& summary, Results& results) const override {
     const std::vector<double> gains = to_std(as_vector(random_errors_) - as_vector(errors_));
-    const auto matched = std::find_if(errors_.begin(), errors_.end(),
-                                      [&](double error) { return error <= random_errors_.back(); });
-    const double saved = matched == errors_.end() ? 0 : labels_.back() - labels_[matched - errors_.begin()];
+    // The labels from which on a curve stays at or below the final error of random rows.
+    const auto needed = [&](const std::vector<double>& errors) {
+      std::size_t place = errors.size() - 1;
+      while (place > 0 && errors[place - 1] <= random_errors_.back()) --place;
+      return labels_[place];
+    };
+    const double saved = gains.back() > 0 ? std::max(0.0, needed(random_errors_) - needed(errors_)) : 0;
     summary.set("test_error", errors_.back());
     summary.set("random_test_error", random_errors_.back());
     summary.set("gain", gains.back());
@@ -89,9 +93,8 @@ class SelectStep : public Step {
     results.table("selected").set("score", scores);
     results.say(
         Finding::Rank::answer,
-        fmt::format(
-            "With {} labels the {} is {:.4g}, against {:.4g} for random rows; matching those took {} fewer.",
-            labels_.back(), metric, errors_.back(), random_errors_.back(), saved));
+        fmt::format("With {} labels the {} is {:.4g}, against {:.4g} for random rows; {} labels were saved.",
+                    labels_.back(), metric, errors_.back(), random_errors_.back(), saved));
     if (labels_.back() < static_cast<double>(budget_)) results.note("the pool ran out before the budget did");
   }
 

@@ -65,9 +65,7 @@ class TuneStep : public Step {
     results.headlines.push_back("tune." + axis);
     results.say(Finding::Rank::setting, fmt::format("Tuned the penalty to {}, where the {} is least ({:.4g}).",
                                                     strength_text(), score, best().score));
-    const bool still_falling = path_.best + 1 == std::ssize(path_.points) &&
-                               best().df < 0.99 * static_cast<double>(run.model->problem.columns());
-    if (still_falling)
+    if (path_.still_falling)
       results.note("the weakest penalty that was tried did best; 'tune.factors' can try weaker ones");
     const std::vector<double>& x = table.find(axis)->numbers;
     results.figures.push_back({"tune",

@@ -190,3 +190,28 @@ def test_images_with_their_label_file(ermine):
     result = audit(ermine, real_data("mnist/t10k-images-idx3-ubyte.gz"), "--labels",
                    real_data("mnist/t10k-labels-idx1-ubyte.gz"), "--positive", "0,2,4,6,8", "--rows", 600)
     assert result.summary["data"]["positive"] == "0, 2, 4, 6, 8" and result.summary["loo"]["misclassification"] < 0.2
+
+
+@pytest.mark.parametrize("penalty", ["lasso", "ridge", "slope"])
+def test_tuning_goes_on_while_a_strong_signal_gains(ermine, penalty):
+    rng = np.random.default_rng(5)
+    X = rng.standard_normal((40, 3))
+    ermine.write_matrix(X, y=X @ [3, 2, 2] + 1e-3 * rng.standard_normal(40))
+    assert audit(ermine, "data.csv", "--target", "y", "--penalty", penalty).summary["loo"]["test_error"] < 3e-6
+
+
+def test_rounding_and_separation_give_no_findings(ermine):
+    X = np.random.default_rng(6).standard_normal((30, 4))
+    exact = least_squares(ermine, ermine.write_matrix(X, y=2 * X[:, 0] + 1), "y", "infer.level=0.95")
+    assert not exact.samples("dfbeta").any() and "fit is exact" in exact.summary["infer"]["refusal"]
+    separated = audit(ermine, ermine.write_matrix(X, y=X[:, 0] > 0), "--target", "y", "--lambda", 1e-6, "steps=infer")
+    assert separated.summary["infer"]["method"] == "none"
+
+
+def test_totals_flags_and_the_baseline(ermine):
+    X = np.random.default_rng(7).uniform(1, 2, (20, 3))
+    X = np.r_[X, [X.sum(axis=0)]]
+    result = audit(ermine, ermine.write_matrix(X), "--target", "v0", "--penalty", "lasso", "--lambda", 10)
+    assert result.samples["status"][-2:] == ["ok", "totals row"]
+    assert result.summary["diagnose"]["baseline_error"] == pytest.approx(result.summary["loo"]["test_error"])
+    assert "search" in audit(ermine, "data.csv", "--target", "v0", "--flip", "v1", "steps=loo").summary

@@ -52,7 +52,9 @@ def test_two_ranks_give_the_single_runs_results(ermine):
                                       "loss=square"])
 def test_two_ranks_split_one_leave_one_out(ermine, override):
     spec = "{design: {name: gaussian, d: 30, n: 1700}, loss: logistic, penalty: ridge, figures: none}"
-    assert_same(ermine.run(spec, override), mpirun(ermine, "run", "spec.yaml", override), "samples")
+    # The thread count sets the order of the fit's sums, and an influence is n times its last digit.
+    same = [override, "--threads", "1"]
+    assert_same(ermine.run(spec, *same), mpirun(ermine, "run", "spec.yaml", *same), "samples")
 
 
 def test_a_bad_spec_ends_every_rank(ermine):
