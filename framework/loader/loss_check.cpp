@@ -74,7 +74,7 @@ class LossProbe {
     const double largest = *std::max_element(curvatures_.begin(), curvatures_.end());
     for (std::size_t k = 1; k < z_.size(); ++k) {
       if (kink_within(z_[k - 1], z_[k])) continue;
-      verdict_.expect("the trait piecewise_quadratic holds",
+      verdict_.expect("the trait piecewise_quadratic is not misdeclared",
                       !traits.piecewise_quadratic || nearly(curvatures_[k], curvatures_[k - 1], 1e-6),
                       [&] { return at(k) + ", curvature changes with no declared kink"; });
       verdict_.expect(
@@ -83,7 +83,7 @@ class LossProbe {
           [&] { return at(k) + ", curvature jumps, and kinks() does not say so"; });
     }
     verdict_.expect(
-        "the trait decreasing holds",
+        "the trait decreasing is not misdeclared",
         traits.labels != Labels::real || traits.decreasing == (call("slope", &Loss::slope, {500})[0] <= 0),
         [&] {
           return fmt::format("at y = {}, the loss {} as z grows", y_,

@@ -63,7 +63,7 @@ void check_penalty(const Penalty& penalty, Verdict& verdict) {
         1e-5);
     Vector changed = other;
     changed[0] = w[0];
-    expect_same("the trait separable holds",
+    expect_same("the trait separable is not misdeclared",
                 (penalty.separable() ? prox(penalty, changed, step) : best).head(1), best.head(1), 1e-12);
     if (const auto weights = penalty.elastic())
       expect_same("its elastic weights describe it", best, prox(ElasticPenalty(*weights), w, step), 1e-12);

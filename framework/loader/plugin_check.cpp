@@ -20,7 +20,7 @@ void check_metric(const Metric& metric, Verdict& verdict) {
       "error", z.size(), [&](Out result) { metric.error(loss, z, y, result); },
       [&](std::size_t k) { return fmt::format("at z = {}, y = 1", z[k]); });
   verdict.expect(
-      "the trait continuous holds",
+      "the trait continuous is not misdeclared",
       !metric.traits().continuous || (nearly(errors[2], errors[3], 1e-3) && nearly(errors[5], errors[6], 1e-3)),
       [] { return "at y = 1, the error jumps at z = 0 or z = 1"; });
   Params defaults({}, "");
@@ -103,7 +103,8 @@ void check_selector(const Selector& selector, Verdict& verdict) {
         "score", 5, [&](Out result) { selector.score(candidates, result); },
         [](std::size_t k) { return fmt::format("for candidate {} of 5", k + 1); });
   }
-  verdict.expect("the trait sees_labels holds", selector.traits().sees_labels || !candidates.asked_for_labels,
+  verdict.expect("the trait sees_labels is not misdeclared",
+                 selector.traits().sees_labels || !candidates.asked_for_labels,
                  [] { return "it calls error_drops without declaring that"; });
   verdict.expect("its shortlist is positive", selector.traits().shortlist > 0,
                  [] { return "it is 0 or less"; });

@@ -54,7 +54,7 @@ def test_shipped_and_template_plugins_pass_their_check(ermine):
     ("wrong_loss", "prox", "prox is optimal: at z ="),
     ("wrong_loss", "unwritten", "prox writes every output: at z ="),
     ("wrong_loss", "kinks", "its kinks are declared: at z ="),
-    ("wrong_loss", "decreasing", "the trait decreasing holds"),
+    ("wrong_loss", "decreasing", "the trait decreasing is not misdeclared"),
     ("wrong_penalty", "prox", "prox is optimal: at step"),
     ("wrong_penalty", "scaled", "scaled multiplies it"),
     ("wrong_penalty", "elastic", "its elastic weights describe it"),
