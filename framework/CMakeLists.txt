@@ -28,7 +28,7 @@ set_source_files_properties(pipeline/provenance.cpp PROPERTIES COMPILE_DEFINITIO
 target_include_directories(ermine_engine SYSTEM PRIVATE ${OPENBLAS_INCLUDE})
 target_link_libraries(ermine_engine PUBLIC ermine_core Eigen3::Eigen fmt::fmt ${OPENBLAS_LIBRARY}
                       PRIVATE Boost::headers yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json ${LAPACKE_LIBRARY} ${CMAKE_DL_LIBS})
-target_precompile_headers(ermine_engine PRIVATE <Eigen/Core> <filesystem> <functional> <map> <memory> <mutex> <fmt/core.h>)
+target_precompile_headers(ermine_engine PRIVATE <Eigen/Core> <filesystem> <functional> <map> <memory> <mutex> <fmt/format.h>)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ermine_runner ${cli_sources})

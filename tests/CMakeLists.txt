@@ -6,7 +6,7 @@ target_link_libraries(ermine_tests PRIVATE ermine_engine doctest::doctest)
 target_include_directories(ermine_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(ermine_tests PRIVATE -O1)
 target_compile_definitions(ermine_tests PRIVATE ERMINE_SHARED="${PROJECT_SOURCE_DIR}/../shared")
-target_precompile_headers(ermine_tests PRIVATE <Eigen/Core> <filesystem> <functional> <map> <mutex> <fmt/core.h>)
+target_precompile_headers(ermine_tests PRIVATE <Eigen/Core> <filesystem> <functional> <map> <mutex> <fmt/format.h>)
 add_dependencies(ermine_tests ermine_runner)
 add_test(NAME units COMMAND ermine_tests)
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/error.hpp>
 #include <ermine/base/memory.hpp>

@@ -2,7 +2,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <iconv.h>
 #include <xxhash.h>
 #include <zlib.h>

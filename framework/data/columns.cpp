@@ -2,7 +2,7 @@
 #include <mutex>
 #include <unordered_set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/error.hpp>
 #include <ermine/base/parallel.hpp>

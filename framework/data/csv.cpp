@@ -2,7 +2,7 @@
 #include <deque>
 #include <unordered_map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/error.hpp>
 #include <ermine/base/memory.hpp>

@@ -3,7 +3,7 @@
 #include <set>
 #include <unordered_map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/error.hpp>
 #include <ermine/base/memory.hpp>

@@ -2,7 +2,7 @@
 #include <map>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/text.hpp>
 #include <ermine/data/label_coder.hpp>

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/memory.hpp>
 #include <ermine/base/parallel.hpp>

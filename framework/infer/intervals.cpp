@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/infer/intervals.hpp>
 #include <ermine/numerics/testing.hpp>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/random.hpp>
 #include <ermine/loader/plugin_check.hpp>

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/random.hpp>
 #include <ermine/loader/plugin_check.hpp>

@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include <boost/dll/shared_library.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/text.hpp>
 #include <ermine/loader/locations.hpp>

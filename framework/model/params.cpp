@@ -2,7 +2,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/text.hpp>
 #include <ermine/model/params.hpp>

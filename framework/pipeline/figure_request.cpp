@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/text.hpp>
 #include <ermine/numerics/testing.hpp>

@@ -1,6 +1,6 @@
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/error.hpp>
 #include <ermine/data/byte_source.hpp>

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/text.hpp>
 #include <ermine/base/vector_math.hpp>

@@ -1,5 +1,5 @@
 #include <Eigen/LU>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/theory/fixed_point.hpp>
 

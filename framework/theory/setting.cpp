@@ -1,6 +1,6 @@
 #include <array>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/numerics/roots.hpp>
 #include <ermine/theory/setting.hpp>

@@ -1,7 +1,7 @@
 // Another design's rows, as the last hidden layer of a network that was trained on some of them.
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/model/plugin.hpp>
 #include <ermine/numerics/network.hpp>

@@ -1,6 +1,6 @@
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/progress.hpp>

@@ -1,6 +1,6 @@
 #include <numbers>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/loo/additions.hpp>
 #include <ermine/pipeline/run.hpp>

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/active/learner.hpp>
 #include <ermine/base/progress.hpp>

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/active/subsample.hpp>
 #include <ermine/base/text.hpp>

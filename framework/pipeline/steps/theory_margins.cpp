@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/text.hpp>
