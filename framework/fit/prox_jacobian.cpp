@@ -28,7 +28,7 @@ ProxJacobian::ProxJacobian(const Problem& problem, const Vector& point, double s
   require_memory(5 * square(static_cast<double>(count)), "", "the penalty's Jacobian");
   matrix.setIdentity(count + problem.columns() - penalised, count + problem.columns() - penalised);
   if (problem.penalty->separable()) {
-    matrix.diagonal().head(count) = moved(active);
+    for (Index k = 0; k < count; ++k) matrix(k, k) = moved[active[k]];
   } else {
     for (Index k = 0; k < count; ++k)
       matrix.row(k).head(count) = derivative(Vector::Unit(penalised, active[k]))(active);
