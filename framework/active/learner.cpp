@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include <ermine/active/learner.hpp>
 #include <ermine/base/parallel.hpp>
@@ -34,9 +33,8 @@ Learner::Learner(const Problem& pool, const Selector& selector, SelectionAids ai
       fit_(pool, most_labels),
       offer_(pool, fit_, {traits_.sees_labels ? aids.test_error : nullptr, aids.error_rate}, random_),
       taken_(pool.rows()),
-      order_(pool.rows()),
+      order_(index_range(pool.rows())),
       ranks_(pool.rows()) {
-  std::iota(order_.begin(), order_.end(), 0);
   random_.shuffle(order_);
   for (Index k = 0; k < pool.rows(); ++k) ranks_[order_[k]] = k;
   if (traits_.near_boundary && offer_.two_classes()) screen_.emplace(pool.x());

@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include <ermine/active/offer.hpp>
 #include <ermine/loo/additions.hpp>
@@ -7,9 +6,8 @@
 namespace ermine {
 
 Offer::Offer(const Problem& pool, const GrowingFit& fit, SelectionAids aids, Random& random)
-    : pool_(pool), fit_(fit), aids_(aids), random_(random), sample_(pool.rows()) {
+    : pool_(pool), fit_(fit), aids_(aids), random_(random), sample_(index_range(pool.rows())) {
   constexpr Index largest_sample = 4000;
-  std::iota(sample_.begin(), sample_.end(), 0);
   random.shuffle(sample_);
   sample_.resize(std::min(pool.rows(), largest_sample));
 }

@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include <ermine/active/subsample.hpp>
 #include <ermine/numerics/roots.hpp>
@@ -8,8 +7,7 @@ namespace ermine {
 
 Vector harm_ranks(const Problem& problem, const TestError& validation, double least_fraction) {
   Vector ranks = Vector::Constant(problem.rows(), -infinity);
-  std::vector<Index> left(problem.rows());
-  std::iota(left.begin(), left.end(), 0);
+  std::vector<Index> left = index_range(problem.rows());
   Vector w;
   for (double place = 0; static_cast<double>(left.size()) >
                          std::max(3.0, least_fraction * static_cast<double>(problem.rows()));) {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <limits>
 #include <new>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -19,6 +20,13 @@ using Out = std::span<double>;       ///< the caller's buffer, to be filled
 inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double epsilon = std::numeric_limits<double>::epsilon();
+
+/// first, first + 1, ...: `count` of them.
+inline std::vector<Index> index_range(Index count, Index first = 0) {
+  std::vector<Index> indices(count);
+  std::iota(indices.begin(), indices.end(), first);
+  return indices;
+}
 
 /// Takes zeroed memory from the system untouched, so that its pages are faulted in by the threads that fill it.
 template <class Item>

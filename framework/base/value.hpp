@@ -43,6 +43,8 @@ struct ERMINE_API Value {
 
   [[nodiscard]] bool is_null() const { return kind == Kind::null; }
   [[nodiscard]] bool is_list() const { return kind == Kind::list; }
+  /// A list's items, or anything else as a list of one.
+  [[nodiscard]] std::vector<Value> as_list() const { return is_list() ? items : std::vector{*this}; }
   [[nodiscard]] bool is_map() const { return kind == Kind::map; }
   [[nodiscard]] bool is_scalar() const { return !is_null() && !is_list() && !is_map(); }
 

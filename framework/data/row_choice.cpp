@@ -21,7 +21,7 @@ std::vector<Index> stratified_sample(std::vector<Index> rows, In labels, Index c
 }
 
 RowRanges::RowRanges(const Value& given) : where_(given.origin.where) {
-  for (Value item : given.is_list() ? given.items : std::vector{given}) {
+  for (Value item : given.as_list()) {
     if (item.is_scalar()) {
       const std::string text = item.show();
       const std::size_t dash = text.find('-');

@@ -76,6 +76,12 @@ struct Problem {
   [[nodiscard]] double objective(const Vector& w, const Vector& z) const;
 };
 
+/// The weighted sum of squared residuals; undefined if they are only rounding, and so no denominator.
+inline double misfit_of(const Problem& problem, const Vector& z) {
+  const double misfit = problem.weights.dot((z - problem.y).cwiseAbs2());
+  return misfit > 1e-26 * problem.weights.dot(problem.y.cwiseAbs2()) ? misfit : undefined;
+}
+
 inline bool is_least_squares(const Problem& problem) {
   return is_quadratic(*problem.loss) && ridge_strength(*problem.penalty) == 0;
 }

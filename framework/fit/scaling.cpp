@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/format.h>
 
@@ -77,8 +76,7 @@ void Scaling::leave_out_redundant(const Eigen::Map<const Matrix>& x, const Vecto
         "Add one, such as ridge");
   };
   refuse_if(columns > 2 * x.rows());  // not worth a search for repeats
-  std::vector<Index> order(columns);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = index_range(columns);
   if (intercept_) std::rotate(order.begin(), order.end() - 1, order.end());
   const std::vector<Index> repeats = redundant_columns(features_->x(), weights, order);
   if (repeats.empty()) return;

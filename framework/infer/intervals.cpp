@@ -15,7 +15,7 @@ std::vector<Index> independent_rows(const Problem& problem) {
   labelled << problem.x(), problem.y;
   rows = distinct_rows(labelled);
   const bool continuous = 10 * distinct_rows(labelled.rightCols(1)).size() > 9 * rows.size();
-  return continuous ? rows : distinct_rows(Matrix(Vector::LinSpaced(problem.rows(), 0, 1)));
+  return continuous ? rows : index_range(problem.rows());
 }
 
 class Inference {

@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include <ermine/base/parallel.hpp>
 #include <ermine/loo/additions.hpp>
@@ -30,8 +29,7 @@ Matrix additions(const Problem& problem, const Fit& polished, const Matrix& x, c
   const auto sweeper = smooth_sweeper(model);
   Matrix changes(x.rows(), x.cols());
   parallel_blocks(x.rows(), 256, [&](Index first, Index size) {
-    std::vector<Index> rows(size);
-    std::iota(rows.begin(), rows.end(), problem.rows() + first);
+    std::vector<Index> rows = index_range(size, problem.rows() + first);
     // The estimate of the error does not see the added row's own curvature change, so it is held to less.
     const std::vector<Track> tracks = sweeper->solve(rows, deletion_tolerance / 30, 0);
     for (Index k = 0; k < size; ++k) changes.row(first + k) = tracks[k].v;

@@ -53,9 +53,8 @@ ClassicalMeasures::ClassicalMeasures(const Model& model, const Vector& z, const 
   const double spare = static_cast<double>(problem.rows()) - rank;
   const Eigen::ArrayXd residuals = problem.weights.array().sqrt() * (problem.y - z).array();
   const Eigen::ArrayXd gaps = changes.col(0).array().isNaN().select(undefined, 1 - leverage.array());
-  const double misfit = residuals.square().sum();
-  const double variance =
-      misfit > 1e-26 * problem.weights.dot(problem.y.cwiseAbs2()) && spare > 0 ? misfit / spare : undefined;
+  const double misfit = misfit_of(problem, z);
+  const double variance = spare > 0 ? misfit / spare : undefined;
   // The residual variance without each row. If the other rows fit exactly, there is none to divide by.
   const Eigen::ArrayXd rest = variance * spare - residuals.square() / gaps;
   const Eigen::ArrayXd others =

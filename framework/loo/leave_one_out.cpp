@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/progress.hpp>
@@ -40,8 +39,7 @@ Deletions run_routes(const DeletionJob& job, LooMethod method) {
   DeletionJob quick = job;
   quick.set_aside = sole_supports(problem);
   if (method == LooMethod::refit) {
-    quick.set_aside.resize(problem.rows());
-    std::iota(quick.set_aside.begin(), quick.set_aside.end(), 0);
+    quick.set_aside = index_range(problem.rows());
   }
   const std::optional<RouteResult> found =
       (ridge_strength(*problem.penalty) ? ridge_deletions : sparse_deletions)(quick, effort);

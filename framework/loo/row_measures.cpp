@@ -66,9 +66,7 @@ RowMeasures measure_rows(const Problem& problem, const Fit& fitted, const Measur
                            ? leave_one_out(*options.team, problem, polished, options.method, measure)
                            : leave_one_out(problem, polished, options.method, measure);
 
-  // Residuals that are only rounding give Cook's distance no denominator.
-  const double misfit = problem.weights.dot((polished.z - problem.y).cwiseAbs2());
-  measures.cook *= misfit > 1e-26 * problem.weights.dot(problem.y.cwiseAbs2()) ? n / misfit : undefined;
+  measures.cook *= n / misfit_of(problem, polished.z);
   problem.loss->value(in(measures.prediction), in(problem.y), out(measures.loss));
   measures.loss = measures.prediction.array().isFinite().select(measures.loss, undefined);
   if (options.test_error != nullptr) {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include <ermine/base/progress.hpp>
 #include <ermine/loo/set_search.hpp>
@@ -11,8 +10,7 @@ namespace {
 /// The rows that are left and whose deletion promises a gain, the best first, with their gains.
 std::vector<std::pair<Index, double>> rank_rows(const Problem& problem, const std::vector<Index>& deleted,
                                                 const Vector& w, const SearchGoal& goal) {
-  std::vector<Index> left(problem.rows());
-  std::iota(left.begin(), left.end(), 0);
+  std::vector<Index> left = index_range(problem.rows());
   const Vector weights = problem.without(deleted).weights;
   std::erase_if(left, [&](Index i) { return weights[i] == 0; });
   Vector losses = Vector::Constant(std::ssize(left), undefined);

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <mutex>
-#include <numeric>
 
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/progress.hpp>
@@ -170,8 +169,7 @@ std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effor
   std::optional<LocalModel> local = LocalModel::active(problem, job.w, job.z);
   if (!local) return std::nullopt;
   RouteResult result{local->leverage(), job.set_aside};
-  std::vector<Index> rows(problem.rows());
-  std::iota(rows.begin(), rows.end(), 0);
+  std::vector<Index> rows = index_range(problem.rows());
   if (!problem.penalty->elastic() || job.set_aside.size() == rows.size()) {
     result.unsolved = std::exchange(rows, {});
   }

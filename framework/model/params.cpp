@@ -12,8 +12,6 @@ namespace {
 
 constexpr const char* must_be_given = "required";
 
-std::vector<Value> as_items(const Value& value) { return value.is_list() ? value.items : std::vector{value}; }
-
 }  // namespace
 
 std::string Range::text() const {
@@ -158,7 +156,7 @@ std::vector<double> Params::reals(Name name, const std::vector<double>& fallback
   std::vector<double> result = fallback;
   if (value != nullptr) {
     result.clear();
-    for (const Value& item : as_items(*value)) result.push_back(to_number(item, name, range, false));
+    for (const Value& item : value->as_list()) result.push_back(to_number(item, name, range, false));
   }
   if (value != nullptr || !result.empty()) save(name, result);
   return result;
@@ -167,7 +165,7 @@ std::vector<double> Params::reals(Name name, const std::vector<double>& fallback
 std::vector<std::string> Params::texts(Name name, Name help) {
   std::vector<std::string> result;
   if (const Value* value = declare({name, "a list", "", help})) {
-    for (const Value& item : as_items(*value)) result.push_back(to_text(item, name));
+    for (const Value& item : value->as_list()) result.push_back(to_text(item, name));
     save(name, result);
   }
   return result;

@@ -132,8 +132,7 @@ double Network::loss(const RowMatrix& x, In y, std::vector<double>& gradient) {
 }
 
 void Network::train(const RowMatrix& x, In y, Index epochs, Index batch, Random& random) {
-  std::vector<Index> order(x.rows());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = index_range(x.rows());
   std::vector<double> gradient;
   std::vector<double> first_moments(parameters_.size());
   std::vector<double> second_moments(parameters_.size());

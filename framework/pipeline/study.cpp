@@ -68,7 +68,7 @@ void Study::read_figures(Params& params) {
     }
   } else if (!given.is_null()) {
     lists_figures_ = true;
-    for (const Value& item : given.is_list() ? given.items : std::vector{given}) {
+    for (const Value& item : given.as_list()) {
       figures_.emplace_back(item, is_single() ? std::nullopt : std::optional(sweep_.paths()),
                             std::ssize(figures_) + 1);
     }
@@ -149,7 +149,9 @@ Results Study::run_cells(const OutputFolder& folder, const RunOptions& options) 
 void Study::serve(Team& team) const {
   try {
     if (!is_single()) return cell_runner().serve(team);
-    if (resolved_.find("steps")->show().find("{loo:") != std::string::npos) (void)run_single({.team = &team});
+    for (const Value& step : resolved_.find("steps")->items) {
+      if (step.find("loo") != nullptr) (void)run_single({.team = &team});
+    }
   } catch (const PartDone&) {
     return;
   }

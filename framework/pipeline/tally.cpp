@@ -117,8 +117,7 @@ void add_pooled(const Tally& tally, DataTable& means, std::vector<std::string>& 
 DataTable headline_table(const Tally& tally, const DataTable& means,
                          const std::vector<std::string>& headlines) {
   if (tally.sweep.size() > 1) {
-    std::vector<Index> rows(std::min(tally.sweep.size(), most_settings_shown));
-    std::iota(rows.begin(), rows.end(), 0);
+    std::vector<Index> rows = index_range(std::min(tally.sweep.size(), most_settings_shown));
     std::vector<std::string> names = tally.sweep.paths();
     names.insert(names.end(), headlines.begin(), headlines.end());
     return means.excerpt(rows, names);

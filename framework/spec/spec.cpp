@@ -42,7 +42,7 @@ void Spec::normalise_steps() {
   Value& steps = tree_.entry("steps");
   Value by_name = Value::empty(Value::Kind::map);
   by_name.origin = steps.origin;
-  for (const Value& item : steps.is_list() ? steps.items : std::vector{steps}) {
+  for (const Value& item : steps.as_list()) {
     if (item.is_list() || item.is_null())
       throw InputError(item.origin.where, "a step is missing here",
                        "Write steps: [fit, {loo: {method: exact}}]");

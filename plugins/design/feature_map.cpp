@@ -31,8 +31,7 @@ class FeatureMap : public Design {
     if (inner.classes.empty())
       throw InputError(where_, "the network needs labels of two classes", "Name the 'positive' ones");
     const Index first_test = inner.train.x.rows();
-    std::vector<Index> order(first_test + inner.test.x.rows());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<Index> order = index_range(first_test + inner.test.x.rows());
     Random random(request.seed, "feature map", {request.replicate});
     random.shuffle(order);
     const double asked = std::accumulate(splits_.begin(), splits_.end(), 0.0);

@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include <ermine/base/memory.hpp>
 #include <ermine/pipeline/steps/loo_coefficients.hpp>
@@ -20,8 +19,7 @@ DeletionSink LooCoefficients::prepare(const Run& run) {
   if (run.data->truth && !classical_ && requested_.empty()) return nullptr;
   std::vector<Index> kept = requested_;
   if (classical_) {
-    kept.resize(features + 1);
-    std::iota(kept.begin(), kept.end(), 0);
+    kept = index_range(features + 1);
   }
   require_memory(6 * static_cast<double>(kept.size()) * static_cast<double>(run.model->problem.rows()), where_,
                  "each row's change of each coefficient");

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/format.h>
 
@@ -30,8 +29,7 @@ class SelectStep : public Step {
                        "Give 'test' or 'holdout'; to label real rows, use 'ermine suggest'");
     const Problem& pool = run.model->problem;
     const Index budget = std::min(budget_, pool.rows());
-    std::vector<Index> shuffled(pool.rows());
-    std::iota(shuffled.begin(), shuffled.end(), 0);
+    std::vector<Index> shuffled = index_range(pool.rows());
     Random(run.settings.seed, "start", {run.replicate}).shuffle(shuffled);
     Learner learner(pool, *selector_, {run.test_error.get(), run.settings.error_rate.get()}, budget,
                     Random(run.settings.seed, "select", {run.replicate}));

@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include <fmt/format.h>
 
@@ -30,8 +29,7 @@ class SubsampleStep : public Step {
       throw InputError(where_, "'subsample' needs a test error to judge by", "Give 'test' or 'holdout'");
     const Problem& whole = run.model->problem;
     Random random(run.settings.seed, "subsample", {run.replicate});
-    rows_.resize(whole.rows());
-    std::iota(rows_.begin(), rows_.end(), 0);
+    rows_ = index_range(whole.rows());
     const Index held =
         std::clamp<Index>(std::lround(validation_ * static_cast<double>(whole.rows())), 1, whole.rows() - 1);
     const std::vector<Index> aside = stratified_sample(rows_, in(whole.y), held, random);

@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include <fmt/format.h>
 
@@ -52,8 +51,7 @@ class SuggestStep : public Step {
     table.columns.insert(table.columns.end(), {predictions, scores, reasons});
     if (picks_.empty())
       return results.say(Finding::Rank::answer, "Every row has a label, so there is none to suggest.");
-    std::vector<Index> all(std::min<std::size_t>(picks_.size(), 50));
-    std::iota(all.begin(), all.end(), 0);
+    std::vector<Index> all = index_range(std::min<Index>(std::ssize(picks_), 50));
     results.say(
         Finding::Rank::answer,
         fmt::format("Label these {} next, then run this again. Each was chosen because {}:",

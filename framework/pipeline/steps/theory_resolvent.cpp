@@ -58,7 +58,7 @@ void fill_resolvent(const Resolvent& resolvent, const std::vector<Complex>& z,
 
 HessianTheory::HessianTheory(Params& options) {
   const Value z = options.raw("z", "complex numbers", "where to give V, chi and Omega; by default at 0");
-  for (const Value& item : z.is_list() ? z.items : std::vector{z.is_null() ? Value(0) : z}) {
+  for (const Value& item : (z.is_null() ? Value(0) : z).as_list()) {
     const auto number = parse_complex(item);
     if (!number)
       throw InputError(item.origin.where, in_quotes(item.show()) + " is no complex number",
