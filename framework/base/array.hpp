@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include <ermine/base/memory.hpp>
+
 namespace ermine {
 
 using Index = std::ptrdiff_t;
@@ -34,7 +36,9 @@ struct ZeroedAllocator {
   using value_type = Item;
   Item* allocate(std::size_t count) {
     void* memory = std::calloc(count, sizeof(Item));
-    return memory != nullptr ? static_cast<Item*>(memory) : throw std::bad_alloc();
+    if (memory == nullptr) throw std::bad_alloc();
+    prefer_huge_pages(memory, count * sizeof(Item));
+    return static_cast<Item*>(memory);
   }
   void deallocate(Item* memory, std::size_t /*count*/) { std::free(memory); }
   void construct(Item* /*already_zero*/) {}

@@ -11,6 +11,23 @@ namespace ermine {
 ERMINE_API int thread_count();
 ERMINE_API void set_thread_count(int threads);
 
+/// While it lives, this thread's loops and matrix products use no other. Starting threads can take several
+/// milliseconds, which is longer than a small job.
+class ERMINE_API SerialScope {
+ public:
+  explicit SerialScope(bool wanted) : threads_(wanted ? thread_count() : 1) {
+    if (threads_ > 1) set_thread_count(1);
+  }
+  ~SerialScope() {
+    if (threads_ > 1) set_thread_count(threads_);
+  }
+  SerialScope(const SerialScope&) = delete;
+  SerialScope& operator=(const SerialScope&) = delete;
+
+ private:
+  int threads_;
+};
+
 /// Runs task(0) .. task(count - 1), handing them out as threads free up. Matrix products inside a task stay on
 /// its thread, unless it is the only task. The first exception stops the loop and is thrown again from here.
 ERMINE_API void parallel_for(Index count, const std::function<void(Index)>& task);

@@ -13,13 +13,13 @@ namespace {
 using Converter = void (*)(const char*, Out);
 
 template <class Item>
-void convert_items(const char* bytes, Out cells) {
-  for (double& cell : cells) {
-    Item item{};
-    std::memcpy(&item, bytes, sizeof item);
-    bytes += sizeof item;
-    cell = static_cast<double>(item);
-    if (std::isnan(cell)) cell = undefined;  // a NaN's payload must not pass for text
+ERMINE_VECTORISED void convert_items(const char* bytes, Out cells) {
+#pragma omp simd
+  for (std::size_t k = 0; k < cells.size(); ++k) {
+    Item item;
+    std::memcpy(&item, bytes + k * sizeof item, sizeof item);
+    const auto cell = static_cast<double>(item);
+    cells[k] = std::isnan(cell) ? undefined : cell;  // a NaN's payload must not pass for text
   }
 }
 
@@ -113,6 +113,12 @@ In ArrayTable::row(Index i, std::vector<double>& scratch) const {
   scratch.resize(names.size());
   convert_(&bytes_[i * columns() * layout_.item_bytes], scratch);
   return scratch;
+}
+
+std::vector<double> ArrayTable::column(Index j) const {
+  std::vector<double> cells(rows);
+  for (Index i = 0; i < rows; ++i) convert_(&bytes_[(i * columns() + j) * layout_.item_bytes], {&cells[i], 1});
+  return cells;
 }
 
 void ArrayTable::stack(const ArrayTable& other) {

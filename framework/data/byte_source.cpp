@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 
 #include <fmt/format.h>
 #include <iconv.h>
@@ -14,6 +15,8 @@
 #include <ermine/data/byte_source.hpp>
 
 namespace ermine {
+
+constexpr std::size_t piece = std::size_t{1} << 18U;
 
 struct ByteSource::Stream {
   std::unique_ptr<gzFile_s, decltype(&gzclose)> file{nullptr, gzclose};
@@ -29,7 +32,6 @@ ByteSource::ByteSource(const std::string& path) : path_(path), stream_(std::make
 ByteSource::~ByteSource() = default;
 
 std::size_t ByteSource::fetch(std::string& into, std::size_t count) {
-  constexpr std::size_t piece = std::size_t{1} << 18U;
   std::size_t total = 0;
   while (total < count && gzeof(stream_->file.get()) == 0) {
     const std::size_t start = into.size();
@@ -58,6 +60,13 @@ std::string_view ByteSource::peek(std::size_t count) {
 }
 
 bool ByteSource::read(std::string& into, std::size_t count) {
+  // The file's size bounds what a damaged header can claim. A pipe has none.
+  std::error_code no_size;
+  const std::size_t stored = std::filesystem::file_size(path_, no_size);
+  if (!no_size && into.empty()) {
+    require_memory(static_cast<double>(std::min(count, stored)) / 8, path_, "its content");
+    reserve_more(into, std::min(count, stored + piece));
+  }
   const std::size_t waiting = std::min(count, ahead_.size() - used_);
   into.append(ahead_, used_, waiting);
   used_ += waiting;

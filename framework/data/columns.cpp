@@ -20,7 +20,7 @@ struct CellCounts {
 std::vector<CellCounts> count_cells(const Table& table) {
   std::vector<CellCounts> counts(table.columns());
   std::mutex mutex;
-  parallel_blocks(table.rows, 16384, [&](Index first, Index size) {
+  parallel_blocks(table.rows, 64 + 1000000 / (1 + table.columns()), [&](Index first, Index size) {
     std::vector<CellCounts> own(table.columns());
     std::vector<double> scratch;
     for (Index i = first; i < first + size; ++i) {

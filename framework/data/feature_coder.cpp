@@ -100,7 +100,7 @@ RowMatrix FeatureCoder::encode(const Table& table, const std::vector<Index>& col
     const std::lock_guard lock(mutex);
     if (!is_missing(cell)) new_levels.insert(in_quotes(coding.name + "=" + text));
   };
-  parallel_blocks(x.rows(), 4096, [&](Index first, Index size) {
+  parallel_blocks(x.rows(), 1 + 500000 / (1 + x.columns()), [&](Index first, Index size) {
     std::vector<double> scratch;
     for (Index k = first; k < first + size; ++k) {
       const In cells = table.row(rows[k], scratch);

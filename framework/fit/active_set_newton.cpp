@@ -33,7 +33,7 @@ Vector newton_direction(const Problem& problem, const Vector& w, const Vector& z
                         std::vector<Index> free) {
   const double total = problem.weights.sum();
   const Vector curvatures = problem.curvatures(z);
-  Matrix hessian = weighted_gram(problem.x()(Eigen::all, free), curvatures / total);
+  Matrix hessian = weighted_gram(columns_of(problem.x(), free), curvatures / total);
   symmetrise(hessian);
   const double unit = std::max(curvatures.sum() / total, 1e-6);
   hessian.diagonal() += (problem.on_penalised(problem.penalty->elastic()->l2) +

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <ermine/base/parallel.hpp>
 #include <ermine/fit/fit.hpp>
 
 namespace ermine {
@@ -15,6 +16,7 @@ Model::Model(const RowsView& rows, std::shared_ptr<const Loss> loss, std::shared
 }
 
 Fit fit(const Problem& problem, double tolerance, Vector start) {
+  const SerialScope small(problem.x().size() < 40000);
   Solution solution = solve(problem, std::move(start), tolerance);
   if (solution.outcome == Outcome::one_class) {
     throw ComputeError(
@@ -26,13 +28,12 @@ Fit fit(const Problem& problem, double tolerance, Vector start) {
         "no finite estimate exists: the data are separable, so the loss falls for ever along some "
         "direction. Add a penalty, such as ridge");
   }
-  Fit result{std::move(solution.w)};
-  result.z = problem.x() * result.w;
+  auto [z, gradient] = loss_gradient(problem, solution.w);
+  Fit result{std::move(solution.w), std::move(z)};
   result.objective = problem.objective(result.w, result.z);
   result.iterations = solution.iterations;
   result.unique = solution.outcome != Outcome::not_unique;
   const Yardstick yardstick(problem, best_constant(problem).value());
-  const Vector gradient = problem.x().transpose() * problem.slopes(result.z) / problem.weights.sum();
   result.optimality = yardstick.optimality(result.w, gradient);
   if (!(result.optimality <= std::max(tolerance, 100 * yardstick.floor(result.w, result.z)))) {
     throw ComputeError(

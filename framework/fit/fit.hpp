@@ -30,7 +30,7 @@ struct Fit {
   Vector w;  ///< in the solvers' coordinates
   Vector z;  ///< x.w plus the intercept
   double objective = 0;
-  double optimality = 0;  ///< recomputed by plain products, apart from the solver
+  double optimality = 0;  ///< recomputed from w, apart from the solver
   Index iterations = 0;
   bool unique = true;
 };

@@ -8,10 +8,11 @@ namespace ermine {
 namespace {
 
 /// z = x w for `rows` rows. Four rows at a time share each load of w.
-ERMINE_VECTORISED void predict_rows(const double* x, Index rows, Index columns, const double* w, double* z) {
+template <class Scalar>
+ERMINE_VECTORISED void predict_rows(const Scalar* x, Index rows, Index columns, const double* w, double* z) {
   for (Index i = 0; i < rows; i += 4) {
     const auto row = [&](Index k) { return x + std::min(i + k, rows - 1) * columns; };
-    const double *a = row(0), *b = row(1), *c = row(2), *d = row(3);  // NOLINT(readability-isolate-declaration)
+    const Scalar *a = row(0), *b = row(1), *c = row(2), *d = row(3);  // NOLINT(readability-isolate-declaration)
     double sum_a = 0, sum_b = 0, sum_c = 0, sum_d = 0;                // NOLINT(readability-isolate-declaration)
 #pragma omp simd reduction(+ : sum_a, sum_b, sum_c, sum_d)
     for (Index j = 0; j < columns; ++j) {
@@ -26,11 +27,12 @@ ERMINE_VECTORISED void predict_rows(const double* x, Index rows, Index columns, 
 }
 
 /// sum += x' factors
-ERMINE_VECTORISED void add_rows(const double* x, Index rows, Index columns, const double* factors,
+template <class Scalar>
+ERMINE_VECTORISED void add_rows(const Scalar* x, Index rows, Index columns, const double* factors,
                                 double* sum) {
   for (Index i = 0; i < rows; i += 4) {
     const auto row = [&](Index k) { return x + std::min(i + k, rows - 1) * columns; };
-    const double *a = row(0), *b = row(1), *c = row(2), *d = row(3);  // NOLINT(readability-isolate-declaration)
+    const Scalar *a = row(0), *b = row(1), *c = row(2), *d = row(3);  // NOLINT(readability-isolate-declaration)
     std::array<double, 4> f{};
     std::copy_n(factors + i, std::min<Index>(4, rows - i), f.begin());
 #pragma omp simd
@@ -38,9 +40,9 @@ ERMINE_VECTORISED void add_rows(const double* x, Index rows, Index columns, cons
   }
 }
 
-}  // namespace
-
-LossGradient loss_gradient(const Problem& problem, const Vector& w) {
+/// The predictions base_z + x w, and x' (their slopes - base_slopes) as a mean. The bases may be empty.
+template <class Scalar>
+LossGradient one_pass(const Problem& problem, const Scalar* matrix, const Vector& w, In base_z, In base_slopes) {
   const Index rows = problem.rows();
   const Index columns = problem.columns();
   const Index tile = 4 * std::clamp<Index>(1024 / columns, 1, 64);
@@ -52,17 +54,38 @@ LossGradient loss_gradient(const Problem& problem, const Vector& w) {
     const Index end = rows * (share + 1) / shares;
     for (Index first = rows * share / shares; first < end; first += tile) {
       const Index size = std::min(tile, end - first);
-      const double* x = problem.x().row(first).data();
+      const Scalar* x = matrix + first * columns;
       predict_rows(x, size, columns, w.data(), &z[first]);
+      if (!base_z.empty()) z.segment(first, size) += as_vector(base_z).segment(first, size);
       problem.loss->slope(in(z).subspan(first, size), in(problem.y).subspan(first, size),
                           out(slopes).first(size));
-      for (Index k = 0; k < size; ++k) {
-        slopes[k] = problem.weights[first + k] > 0 ? problem.weights[first + k] * slopes[k] : 0;
-      }
+      const double* weights = &problem.weights[first];
+      for (Index k = 0; k < size; ++k) slopes[k] = weights[k] > 0 ? weights[k] * slopes[k] : 0;
+      if (!base_slopes.empty()) slopes.head(size) -= as_vector(base_slopes).segment(first, size);
       add_rows(x, size, columns, slopes.data(), sums.row(share).data());
     }
   });
   return {std::move(z), sums.leftCols(columns).colwise().sum().transpose() / problem.weights.sum()};
+}
+
+}  // namespace
+
+LossGradient loss_gradient(const Problem& problem, const Vector& w) {
+  return one_pass(problem, problem.x().data(), w, {}, {});
+}
+
+bool NearbyGradients::suit(const Problem& problem) {
+  const Vector& rms = problem.features->rms();
+  return problem.x().size() >= 400000 && rms.minCoeff() > 1e-20 && rms.maxCoeff() < 1e20;
+}
+
+NearbyGradients::NearbyGradients(const Problem& problem, Vector w, LossGradient exact)
+    : problem_(problem), w_(std::move(w)), exact_(std::move(exact)), slopes_(problem.slopes(exact_.z)) {}
+
+LossGradient NearbyGradients::at(const Vector& w) const {
+  LossGradient found = one_pass(problem_, problem_.features->single().data(), w - w_, in(exact_.z), in(slopes_));
+  found.gradient += exact_.gradient;
+  return found;
 }
 
 std::optional<double> best_constant(const Problem& problem) {

@@ -14,6 +14,24 @@ struct LossGradient {
 /// gradient. Large fits are bound by memory traffic, so this halves their time.
 LossGradient loss_gradient(const Problem& problem, const Vector& w);
 
+/// Gradients near a point whose own is known, from the single-precision copy of the matrix: half the traffic
+/// again. Only the difference from that point sees the copy's rounding, so it is good to about seven digits.
+class NearbyGradients {
+ public:
+  /// Whether the matrix is too large for the nearer caches, and its columns fit single precision's range.
+  static bool suit(const Problem& problem);
+
+  NearbyGradients(const Problem& problem, Vector w, LossGradient exact);
+
+  [[nodiscard]] LossGradient at(const Vector& w) const;
+
+ private:
+  const Problem& problem_;
+  Vector w_;
+  LossGradient exact_;
+  Vector slopes_;
+};
+
 /// The best constant prediction: 0 without an intercept, and nothing if there is no finite one.
 std::optional<double> best_constant(const Problem& problem);
 

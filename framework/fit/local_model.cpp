@@ -14,6 +14,7 @@ std::optional<LocalModel> LocalModel::at(const Problem& problem, const Vector& z
   auto factor = Factor::of(x, curvatures, ridge, std::move(gram));
   if (!factor) return std::nullopt;
   Matrix whitened(x.rows(), x.cols());
+  prefer_huge_pages(whitened.data(), whitened.size() * sizeof(double));
   Vector reach(x.rows());
   parallel_blocks(x.rows(), 1024, [&](Index first, Index size) {
     auto rows = whitened.middleRows(first, size);
@@ -44,7 +45,7 @@ std::optional<LocalModel> LocalModel::active(const Problem& problem, const Vecto
   const double ridge = weights->l2 * problem.weights.sum();
   if (weights->l1 > 0) {
     const std::vector<Index> support = support_of(problem, w);
-    return at(problem, z, problem.x()(Eigen::all, support), problem.on_penalised(ridge)(support));
+    return at(problem, z, columns_of(problem.x(), support), problem.on_penalised(ridge)(support));
   }
   const Problem own = problem.features->wide() ? problem.narrowed() : problem;
   return at(own, z, own.x(), own.on_penalised(ridge));
@@ -65,11 +66,15 @@ std::optional<LocalModel> LocalModel::from_jacobian(const Problem& problem, cons
     return std::nullopt;
   const Index rank = (values.array() > 1e-7).count();
   const Vector ridge = problem.weights.sum() / step * (values.tail(rank).array().inverse() - 1).max(0);
-  const Matrix columns = problem.x()(Eigen::all, jacobian.active);
-  return at(
-      problem, z,
-      rank > 0 ? Matrix(columns * jacobian.matrix.bottomRows(rank).transpose()) : Matrix(problem.rows(), 0),
-      ridge);
+  const auto basis = jacobian.matrix.bottomRows(rank);
+  Matrix columns(problem.rows(), rank);
+  if (rank > 0) columns.noalias() = columns_of(problem.x(), jacobian.active) * basis.transpose();
+  std::optional<LocalModel> local = at(problem, z, columns, ridge);
+  if (local) {
+    local->directions.setZero(problem.columns(), rank);
+    local->directions(jacobian.active, Eigen::all) = basis.transpose();
+  }
+  return local;
 }
 
 }  // namespace ermine

@@ -16,6 +16,8 @@ struct LocalModel {
   Matrix whitened;  ///< the rows b_j
   Vector reach;     ///< |b_j|^2 = x_j' M^-1 x_j
 
+  Matrix directions;  ///< U, for a model from the prox's Jacobian
+
   [[nodiscard]] Vector leverage() const { return curvatures.cwiseProduct(reach); }
 
   // Each gives nothing if M is singular.

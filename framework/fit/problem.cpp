@@ -42,6 +42,11 @@ const Features::Narrow& Features::narrow() const {
   return *narrow_;
 }
 
+const MatrixOf<float>& Features::single() const {
+  std::call_once(rounded_, [&] { single_ = to_single(x_); });
+  return single_;
+}
+
 Vector Features::Narrow::project(const Vector& w) const {
   const Index extra = features->intercept() ? 1 : 0;
   Vector projected(features->x().cols());

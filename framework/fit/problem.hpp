@@ -36,6 +36,8 @@ class Features {
   };
   /// Built on first use.
   [[nodiscard]] const Narrow& narrow() const;
+  /// The matrix in single precision, built on first use.
+  [[nodiscard]] const MatrixOf<float>& single() const;
 
  private:
   Matrix own_;
@@ -44,6 +46,8 @@ class Features {
   Vector rms_;
   mutable std::once_flag narrowed_;
   mutable std::unique_ptr<Narrow> narrow_;
+  mutable std::once_flag rounded_;
+  mutable MatrixOf<float> single_;
 };
 
 /// Minimise sum_j weight_j l(x_j.w, y_j) / sum_j weight_j + pen(w). A copy shares the matrix.

@@ -88,7 +88,7 @@ class ProximalSolver {
     if (active.empty()) return direction;
     const Vector residual = direction(active);
     direction(active).setZero();
-    const Matrix columns = problem_.x()(Eigen::all, active);
+    const Matrix columns = columns_of(problem_.x(), active);
     const Vector curvatures = problem_.curvatures(here.z) / problem_.weights.sum();
     Matrix hessian = weighted_gram(columns, curvatures);
     symmetrise(hessian);

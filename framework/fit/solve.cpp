@@ -38,7 +38,7 @@ bool is_unique(const Problem& problem, const Vector& w) {
   if (!weights) return LocalModel::from_jacobian(problem, w, z).has_value();
   const std::vector<Index> tied =
       support_of(problem, (gradient.array().abs() > (1 - 1e-9) * weights->l1).select(1, w));
-  return Factor::of(problem.x()(Eigen::all, tied), problem.curvatures(z), Vector::Zero(std::ssize(tied)))
+  return Factor::of(columns_of(problem.x(), tied), problem.curvatures(z), Vector::Zero(std::ssize(tied)))
       .has_value();
 }
 

@@ -84,7 +84,7 @@ Solution working_set(const Problem& problem, double constant, Vector w, double t
     if (!problem.penalty->elastic())
       part.penalty = std::make_shared<RestrictedPenalty>(problem.penalty, chosen, problem.penalised());
     if (problem.intercept()) chosen.push_back(problem.penalised());
-    part.features = std::make_shared<Features>(problem.x()(Eigen::all, chosen), problem.intercept());
+    part.features = std::make_shared<Features>(columns_of(problem.x(), chosen), problem.intercept());
     const Solution inner = solve_whole(part, constant, solution.w(chosen), aim);
     solution.w(chosen) = inner.w;
     solution = {std::move(solution.w), inner.outcome, solution.iterations + inner.iterations,

@@ -37,7 +37,7 @@ class Inference {
     if (std::ssize(places_) < problem.penalised()) {
       std::vector<Index> columns = places_;
       if (problem.intercept()) columns.push_back(problem.penalised());
-      problem_.features = std::make_shared<Features>(problem.x()(Eigen::all, columns), problem.intercept());
+      problem_.features = std::make_shared<Features>(columns_of(problem.x(), columns), problem.intercept());
       fitted_.w = fitted.w(columns);
     }
     scales_ = scaling_.scale()(features_);

@@ -71,6 +71,7 @@ bool too_tall_for_exact(const Problem& problem) {
 
 Deletions leave_one_out(const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink,
                         Share share) {
+  const SerialScope small(method != LooMethod::refit && problem.rows() * problem.x().size() < 100000);
   if (method != LooMethod::refit && suits_quadratic_deletions(problem)) {
     if (share.part != 0) return {};  // solving these rows takes no longer than sending them
     return {quadratic_deletions(problem, polished, sink), std::vector<std::string>(problem.rows(), "ok")};

@@ -33,11 +33,7 @@ ERMINE_VECTORISED void form_remainders(Scalar* unit_moves, double length, double
 class SmoothSweeper : public Sweeper {
  public:
   explicit SmoothSweeper(const DeletionModel& model) : Sweeper(model), whitened_(model.local().whitened) {
-    if (whitened_.cols() < 16) return;  // the loss, not the products, takes the time
-    single_.resize(whitened_.rows(), whitened_.cols());
-    parallel_blocks(whitened_.rows(), 1024, [&](Index first, Index size) {
-      single_.middleRows(first, size) = whitened_.middleRows(first, size).cast<float>();
-    });
+    if (whitened_.cols() >= 16) single_ = to_single(whitened_);  // else the loss, not the products, takes the time
   }
 
  protected:

@@ -8,6 +8,40 @@
 
 namespace ermine {
 
+namespace {
+
+ERMINE_VECTORISED void round_to_single(const double* values, Index count, float* rounded) {
+#pragma omp simd
+  for (Index k = 0; k < count; ++k) rounded[k] = static_cast<float>(values[k]);
+}
+
+}  // namespace
+
+double dot(In a, In b) { return cblas_ddot(static_cast<int>(a.size()), a.data(), 1, b.data(), 1); }
+
+void add_multiple(double factor, In term, Out sum) {
+  cblas_daxpy(static_cast<int>(term.size()), factor, term.data(), 1, sum.data(), 1);
+}
+
+MatrixOf<float> to_single(const MatrixIn& x) {
+  MatrixOf<float> single(x.rows(), x.cols());
+  prefer_huge_pages(single.data(), single.size() * sizeof(float));
+  parallel_blocks(x.rows(), std::max(x.rows() / 2 + 1, 100000 / (1 + x.cols())), [&](Index first, Index size) {
+    for (Index i = first; i < first + size; ++i) round_to_single(x.row(i).data(), x.cols(), single.row(i).data());
+  });
+  return single;
+}
+
+Matrix columns_of(const MatrixIn& x, const std::vector<Index>& columns) {
+  Matrix copy(x.rows(), std::ssize(columns));
+  parallel_blocks(x.rows(), 1 + 100000 / (1 + x.cols()), [&](Index first, Index size) {
+    for (Index i = first; i < first + size; ++i) {
+      for (Index k = 0; k < copy.cols(); ++k) copy(i, k) = x(i, columns[k]);
+    }
+  });
+  return copy;
+}
+
 Matrix weighted_gram(const MatrixIn& x, const Vector& weights) {
   constexpr Index tile_rows = 512;
   const auto columns = static_cast<int>(x.cols());

@@ -22,6 +22,16 @@ inline In in(const Vector& vector) { return {vector.data(), static_cast<std::siz
 inline Out out(Vector& vector) { return {vector.data(), static_cast<std::size_t>(vector.size())}; }
 inline std::vector<double> to_std(const Vector& vector) { return {vector.begin(), vector.end()}; }
 
+// For inner loops: unlike Eigen's, these two use the widest vectors that the processor has.
+double dot(In a, In b);
+/// sum += factor term
+void add_multiple(double factor, In term, Out sum);
+
+MatrixOf<float> to_single(const MatrixIn& x);
+
+/// A copy of these columns.
+Matrix columns_of(const MatrixIn& x, const std::vector<Index>& columns);
+
 /// The upper triangle of x' diag(weights) x; the rest is zero. Weights are not negative.
 Matrix weighted_gram(const MatrixIn& x, const Vector& weights);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 
 #include <ermine/numerics/dense.hpp>
 
@@ -12,28 +13,10 @@ class SecantMemory {
   explicit SecantMemory(std::size_t capacity) : capacity_(capacity) {}
 
   /// Ignores a pair that shows no positive curvature.
-  void remember(Vector step, Vector change) {
-    const double curvature = step.dot(change);
-    if (!(curvature > 0)) return;
-    if (pairs_.size() == capacity_) pairs_.pop_front();
-    pairs_.push_back({std::move(step), std::move(change), curvature});
-  }
+  void remember(Vector step, Vector change);
 
   /// The step -H gradient. `initial` multiplies a vector, in place, by the estimate that the pairs correct.
-  template <class Initial>
-  [[nodiscard]] Vector step(const Vector& gradient, const Initial& initial) const {
-    Vector result = -gradient;
-    std::vector<double> shares(pairs_.size());
-    for (std::size_t k = pairs_.size(); k-- > 0;) {
-      shares[k] = pairs_[k].step.dot(result) / pairs_[k].curvature;
-      result -= shares[k] * pairs_[k].change;
-    }
-    initial(result);
-    for (std::size_t k = 0; k < pairs_.size(); ++k) {
-      result += (shares[k] - pairs_[k].change.dot(result) / pairs_[k].curvature) * pairs_[k].step;
-    }
-    return result;
-  }
+  [[nodiscard]] Vector step(const Vector& gradient, const std::function<void(Vector&)>& initial) const;
 
  private:
   struct Pair {
