@@ -10,8 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include <ermine/base/memory.hpp>
-
 namespace ermine {
 
 using Index = std::ptrdiff_t;
@@ -36,9 +34,7 @@ struct ZeroedAllocator {
   using value_type = Item;
   Item* allocate(std::size_t count) {
     void* memory = std::calloc(count, sizeof(Item));
-    if (memory == nullptr) throw std::bad_alloc();
-    prefer_huge_pages(memory, count * sizeof(Item));
-    return static_cast<Item*>(memory);
+    return memory != nullptr ? static_cast<Item*>(memory) : throw std::bad_alloc();
   }
   void deallocate(Item* memory, std::size_t /*count*/) { std::free(memory); }
   void construct(Item* /*already_zero*/) {}

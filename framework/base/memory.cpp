@@ -1,9 +1,7 @@
 #include <algorithm>
 #include <fstream>
-#include <memory>
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #ifdef __GLIBC__
@@ -27,19 +25,6 @@ double usable_bytes() {
 }
 
 }  // namespace
-
-void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t page = 2U << 20U;
-  if (bytes > page && std::align(page, page, start, bytes) != nullptr)
-    madvise(start, bytes / page * page, MADV_HUGEPAGE);
-#endif
-}
-
-void reserve_more(std::string& bytes, std::size_t count) {
-  bytes.reserve(bytes.size() + count);
-  prefer_huge_pages(bytes.data() + bytes.size(), count);
-}
 
 void release_freed_memory() {
 #ifdef __GLIBC__

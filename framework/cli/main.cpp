@@ -116,7 +116,8 @@ int dispatch(int argc, char** argv) {
 #ifdef __GLIBC__
   // Blocks of work reuse freed memory, where the default would fault in new pages for each.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  mallopt(M_TOP_PAD, 64 << 20);
 #endif
   if (leads) ermine::Progress::enable();
   std::signal(SIGINT, stop_on_signal);

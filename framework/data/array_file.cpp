@@ -106,7 +106,7 @@ std::vector<NamedArray> read_npz(ByteSource& source) {
   require(archive_read_open_memory(zip.get(), content.data(), content.size()) == ARCHIVE_OK);
   const TakeBytes take = [&](std::size_t count) {
     std::string bytes;
-    reserve_more(bytes, std::min(count, content.size()));
+    bytes.reserve(std::min(count, content.size()));
     for (la_ssize_t got = 1; got > 0 && bytes.size() < count;) {
       const std::size_t start = bytes.size();
       bytes.resize(start + std::min(count - start, std::size_t{1} << 18U));

@@ -65,7 +65,7 @@ bool ByteSource::read(std::string& into, std::size_t count) {
   const std::size_t stored = std::filesystem::file_size(path_, no_size);
   if (!no_size && into.empty()) {
     require_memory(static_cast<double>(std::min(count, stored)) / 8, path_, "its content");
-    reserve_more(into, std::min(count, stored + piece));
+    into.reserve(std::min(count, stored + piece));
   }
   const std::size_t waiting = std::min(count, ahead_.size() - used_);
   into.append(ahead_, used_, waiting);

@@ -40,9 +40,10 @@ ERMINE_VECTORISED void add_rows(const Scalar* x, Index rows, Index columns, cons
   }
 }
 
-/// The predictions base_z + x w, and x' (their slopes - base_slopes) as a mean. The bases may be empty.
-template <class Scalar>
-LossGradient one_pass(const Problem& problem, const Scalar* matrix, const Vector& w, In base_z, In base_slopes) {
+/// The mean over rows of x_i times a factor. For each tile, `respond(first, z, factors)` gets x w in z, which
+/// it may change, and fills in the factors.
+template <class Scalar, class Respond>
+LossGradient one_pass(const Problem& problem, const Scalar* matrix, const Vector& w, const Respond& respond) {
   const Index rows = problem.rows();
   const Index columns = problem.columns();
   const Index tile = 4 * std::clamp<Index>(1024 / columns, 1, 64);
@@ -50,41 +51,47 @@ LossGradient one_pass(const Problem& problem, const Scalar* matrix, const Vector
   Vector z(rows);
   Matrix sums = Matrix::Zero(shares, columns + 8);  // padded, so that threads share no cache line
   parallel_for(shares, [&](Index share) {
-    Vector slopes(tile);
+    Vector factors(tile);
     const Index end = rows * (share + 1) / shares;
     for (Index first = rows * share / shares; first < end; first += tile) {
       const Index size = std::min(tile, end - first);
       const Scalar* x = matrix + first * columns;
       predict_rows(x, size, columns, w.data(), &z[first]);
-      if (!base_z.empty()) z.segment(first, size) += as_vector(base_z).segment(first, size);
-      problem.loss->slope(in(z).subspan(first, size), in(problem.y).subspan(first, size),
-                          out(slopes).first(size));
-      const double* weights = &problem.weights[first];
-      for (Index k = 0; k < size; ++k) slopes[k] = weights[k] > 0 ? weights[k] * slopes[k] : 0;
-      if (!base_slopes.empty()) slopes.head(size) -= as_vector(base_slopes).segment(first, size);
-      add_rows(x, size, columns, slopes.data(), sums.row(share).data());
+      respond(first, out(z).subspan(first, size), out(factors).first(size));
+      add_rows(x, size, columns, factors.data(), sums.row(share).data());
     }
   });
   return {std::move(z), sums.leftCols(columns).colwise().sum().transpose() / problem.weights.sum()};
 }
 
+/// Problem::slopes for some rows.
+void weighted_slopes(const Problem& problem, Index first, In z, Out slopes) {
+  problem.loss->slope(z, in(problem.y).subspan(first, z.size()), slopes);
+  const double* weights = &problem.weights[first];
+  for (std::size_t k = 0; k < z.size(); ++k) slopes[k] = weights[k] > 0 ? weights[k] * slopes[k] : 0;
+}
+
 }  // namespace
 
 LossGradient loss_gradient(const Problem& problem, const Vector& w) {
-  return one_pass(problem, problem.x().data(), w, {}, {});
-}
-
-bool NearbyGradients::suit(const Problem& problem) {
-  const Vector& rms = problem.features->rms();
-  return problem.x().size() >= 400000 && rms.minCoeff() > 1e-20 && rms.maxCoeff() < 1e20;
+  return one_pass(problem, problem.x().data(), w,
+                  [&](Index first, Out z, Out slopes) { weighted_slopes(problem, first, z, slopes); });
 }
 
 NearbyGradients::NearbyGradients(const Problem& problem, Vector w, LossGradient exact)
     : problem_(problem), w_(std::move(w)), exact_(std::move(exact)), slopes_(problem.slopes(exact_.z)) {}
 
 LossGradient NearbyGradients::at(const Vector& w) const {
-  LossGradient found = one_pass(problem_, problem_.features->single().data(), w - w_, in(exact_.z), in(slopes_));
-  found.gradient += exact_.gradient;
+  const CoarseMatrix& coarse = problem_.features->coarse();
+  const auto respond = [&](Index first, Out z, Out factors) {
+    const auto scales = coarse.row_scales.segment(first, std::ssize(z));
+    for (Index k = 0; k < scales.size(); ++k) z[k] = exact_.z[first + k] + scales[k] * z[k];
+    weighted_slopes(problem_, first, z, factors);
+    for (Index k = 0; k < scales.size(); ++k) factors[k] = scales[k] * (factors[k] - slopes_[first + k]);
+  };
+  LossGradient found =
+      one_pass(problem_, coarse.levels.data(), coarse.column_scales.cwiseProduct(w - w_), respond);
+  found.gradient = exact_.gradient + coarse.column_scales.cwiseProduct(found.gradient);
   return found;
 }
 

@@ -14,12 +14,12 @@ struct LossGradient {
 /// gradient. Large fits are bound by memory traffic, so this halves their time.
 LossGradient loss_gradient(const Problem& problem, const Vector& w);
 
-/// Gradients near a point whose own is known, from the single-precision copy of the matrix: half the traffic
-/// again. Only the difference from that point sees the copy's rounding, so it is good to about seven digits.
+/// Gradients near a point whose own is known, from the coarse copy of the matrix: a quarter of the traffic.
+/// Only the difference from that point sees the copy's rounding.
 class NearbyGradients {
  public:
-  /// Whether the matrix is too large for the nearer caches, and its columns fit single precision's range.
-  static bool suit(const Problem& problem);
+  /// Whether the matrix is too large for the nearer caches.
+  static bool suit(const Problem& problem) { return problem.x().size() >= 1500000; }
 
   NearbyGradients(const Problem& problem, Vector w, LossGradient exact);
 

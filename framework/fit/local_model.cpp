@@ -2,7 +2,7 @@
 #include <ermine/base/parallel.hpp>
 #include <ermine/fit/local_model.hpp>
 #include <ermine/fit/prox_jacobian.hpp>
-#include <ermine/numerics/lapack.hpp>
+#include <ermine/numerics/linear_system.hpp>
 
 namespace ermine {
 
@@ -14,7 +14,6 @@ std::optional<LocalModel> LocalModel::at(const Problem& problem, const Vector& z
   auto factor = Factor::of(x, curvatures, ridge, std::move(gram));
   if (!factor) return std::nullopt;
   Matrix whitened(x.rows(), x.cols());
-  prefer_huge_pages(whitened.data(), whitened.size() * sizeof(double));
   Vector reach(x.rows());
   parallel_blocks(x.rows(), 1024, [&](Index first, Index size) {
     auto rows = whitened.middleRows(first, size);
@@ -59,13 +58,10 @@ std::optional<LocalModel> LocalModel::from_jacobian(const Problem& problem, cons
   const double step =
       std::min(balanced > 0 ? balanced / 10 : infinity, 10 / square(problem.features->rms().maxCoeff()));
   ProxJacobian jacobian(problem, w - step * gradient, step);
-  const auto size = static_cast<int>(jacobian.active.size());
-  Vector values(size);
-  if (size > 0 &&
-      LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', size, jacobian.matrix.data(), size, values.data()) != 0)
-    return std::nullopt;
-  const Index rank = (values.array() > 1e-7).count();
-  const Vector ridge = problem.weights.sum() / step * (values.tail(rank).array().inverse() - 1).max(0);
+  const std::optional<Vector> values = diagonalise(jacobian.matrix);
+  if (!values) return std::nullopt;
+  const Index rank = (values->array() > 1e-7).count();
+  const Vector ridge = problem.weights.sum() / step * (values->tail(rank).array().inverse() - 1).max(0);
   const auto basis = jacobian.matrix.bottomRows(rank);
   Matrix columns(problem.rows(), rank);
   if (rank > 0) columns.noalias() = columns_of(problem.x(), jacobian.active) * basis.transpose();

@@ -31,6 +31,11 @@ struct LocalModel {
   static std::optional<LocalModel> from_jacobian(const Problem& problem, const Vector& w, const Vector& z);
 };
 
+/// y - z + (df / trace) psi, for psi = -l'. On Gaussian rows, these are distributed as the errors on new rows.
+inline Vector risk_residuals(const Vector& residuals, const Vector& psi, double df, double trace) {
+  return residuals + df / trace * psi;
+}
+
 /// The coefficients that are not zero, and the intercept.
 std::vector<Index> support_of(const Problem& problem, const Vector& w);
 

@@ -17,9 +17,7 @@ Vector unit_where_zero(const Vector& rms) { return (rms.array() > 0).select(rms,
 
 Features::Features(Matrix own, bool intercept)
     : own_(std::move(own)), x_(own_.data(), own_.rows(), own_.cols()), intercept_(intercept) {
-  Vector squares = Vector::Zero(x_.cols());
-  for (Index i = 0; i < x_.rows(); ++i) squares += x_.row(i).cwiseAbs2().transpose();
-  rms_ = unit_where_zero((squares / static_cast<double>(x_.rows())).cwiseSqrt());
+  rms_ = unit_where_zero((column_squares(x_) / static_cast<double>(x_.rows())).cwiseSqrt());
 }
 
 Features::Features(const Eigen::Map<const Matrix>& borrowed, Vector rms, bool intercept)
@@ -42,9 +40,9 @@ const Features::Narrow& Features::narrow() const {
   return *narrow_;
 }
 
-const MatrixOf<float>& Features::single() const {
-  std::call_once(rounded_, [&] { single_ = to_single(x_); });
-  return single_;
+const CoarseMatrix& Features::coarse() const {
+  std::call_once(rounded_, [&] { coarse_ = std::make_unique<CoarseMatrix>(x_, rms_); });
+  return *coarse_;
 }
 
 Vector Features::Narrow::project(const Vector& w) const {

@@ -5,7 +5,7 @@
 
 #include <ermine/model/loss.hpp>
 #include <ermine/model/penalty.hpp>
-#include <ermine/numerics/dense.hpp>
+#include <ermine/numerics/coarse_matrix.hpp>
 #include <ermine/numerics/row_basis.hpp>
 
 namespace ermine {
@@ -36,8 +36,8 @@ class Features {
   };
   /// Built on first use.
   [[nodiscard]] const Narrow& narrow() const;
-  /// The matrix in single precision, built on first use.
-  [[nodiscard]] const MatrixOf<float>& single() const;
+  /// Built on first use.
+  [[nodiscard]] const CoarseMatrix& coarse() const;
 
  private:
   Matrix own_;
@@ -47,7 +47,7 @@ class Features {
   mutable std::once_flag narrowed_;
   mutable std::unique_ptr<Narrow> narrow_;
   mutable std::once_flag rounded_;
-  mutable MatrixOf<float> single_;
+  mutable std::unique_ptr<CoarseMatrix> coarse_;
 };
 
 /// Minimise sum_j weight_j l(x_j.w, y_j) / sum_j weight_j + pen(w). A copy shares the matrix.

@@ -21,9 +21,11 @@ class ProximalSolver {
   }
 
   Solution run(double aim) {
-    for (Index passes = 8; solution_.iterations < 200000; passes = std::min<Index>(2 * passes, 500)) {
-      accelerate(passes);
-      for (int count = 0; count < 50; ++count) {
+    for (Index passes = 8; solution_.iterations < 200000; passes = std::min<Index>(2 * passes, 4000)) {
+      accelerate(passes, aim);
+      // Newton steps get as much time as the passes had, and more for as long as each gains a factor of 3.
+      auto budget = static_cast<double>(passes);
+      for (double last_size = 0, count = 0; count < 50; ++count) {
         const LossGradient here = evaluate(solution_.w);
         const double size = yardstick_.optimality(solution_.w, here.gradient);
         if (size <= std::max(aim, yardstick_.floor(solution_.w, here.z))) {
@@ -32,13 +34,22 @@ class ProximalSolver {
           solution_.uncertainty = left ? left->norm() : 1e4 * size;
           return solution_;
         }
-        if (!newton_step(here, size, passes)) break;
+        if (size > std::exchange(last_size, size) / 3) budget -= newton_cost();
+        if (budget < 0 || !newton_step(here, size)) break;
       }
     }
     return solution_;
   }
 
  private:
+  /// In passes over the matrix: the products, a derivative of the prox for each coefficient, and the search.
+  [[nodiscard]] double newton_cost() const {
+    const auto active = static_cast<double>((solution_.w.array() != 0).count());
+    const auto n = static_cast<double>(problem_.rows());
+    const double products =
+        square(active) * (1 + 3 * active / n) / (12 * static_cast<double>(problem_.columns()));
+    return products + std::min(active / 4, 200 * active / n) + 3;
+  }
   LossGradient evaluate(const Vector& w) {
     check_interrupt();
     ++solution_.iterations;
@@ -51,12 +62,16 @@ class ProximalSolver {
 
   /// FISTA, with its momentum dropped whenever that points uphill. Its step follows the curvature that it
   /// meets.
-  void accelerate(Index passes) {
+  void accelerate(Index passes, double aim) {
     Vector ahead = solution_.w;
     Vector gradient = evaluate(ahead).gradient;
     double momentum = 0;
     for (Index pass = 0; pass < passes; ++pass) {
       const Vector next = apply_prox(problem_, forward(ahead, gradient), step_);
+      if (pass > 0 && yardstick_.size((ahead - next).cwiseQuotient(step_ * metric_)) < aim / 2) {
+        solution_.w = next;
+        return;
+      }
       const double new_momentum =
           (ahead - next).cwiseQuotient(metric_).dot(next - solution_.w) > 0 ? 0 : momentum + 1;
       const Vector new_ahead = next + new_momentum / (new_momentum + 3) * (next - solution_.w);
@@ -103,11 +118,7 @@ class ProximalSolver {
   }
 
   /// Takes the longest part of a Newton step that, after one prox step, does better than a prox step alone.
-  bool newton_step(const LossGradient& here, double size, Index passes) {
-    const auto active = static_cast<double>((solution_.w.array() != 0).count());
-    const double cost_in_passes = square(active) * (1 + 3 * active / static_cast<double>(problem_.rows())) /
-                                  (32.0 * static_cast<double>(problem_.columns()));
-    if (cost_in_passes > static_cast<double>(passes)) return false;
+  bool newton_step(const LossGradient& here, double size) {
     const std::optional<Vector> direction = newton_direction(here);
     if (!direction) return false;
     const Vector plain = apply_prox(problem_, forward(solution_.w, here.gradient), step_);

@@ -38,13 +38,13 @@ class QuasiNewton {
       const Vector least = least_subgradient(solution_.w, here_.gradient, thresholds_);
       const double size = yardstick.size(least);
       const bool done = size <= aim || (size < 1e-10 && size <= yardstick.floor(solution_.w, here_.z));
-      if (nearby_ && (done || size < 1e-6 * exact_size_)) {  // only an exact gradient may end the solve
+      if (nearby_ && (done || size < 2e-4 * exact_size_)) {  // only an exact gradient may end the solve
         nearby_.reset();
         here_ = evaluate(solution_.w);
         drop_lead();
         continue;
       }
-      if (!done && !nearby_) consider_single_precision(size);
+      if (!done && !nearby_) consider_coarse_passes(size);
       if (done) {
         solution_.outcome = Outcome::converged;
         solution_.uncertainty =
@@ -63,10 +63,11 @@ class QuasiNewton {
     return at;
   }
 
-  /// The copy costs about three passes, so it is made once the rate shows that many more are to come.
-  void consider_single_precision(double size) {
+  /// The coarse copy costs about three passes, so it is made once the rate shows that many more are to come.
+  void consider_coarse_passes(double size) {
     if (solution_.iterations == 1) first_size_ = size;
-    const bool slow = solution_.iterations >= 3 && size > first_size_ * std::pow(0.35, solution_.iterations - 1);
+    const bool slow =
+        solution_.iterations >= 3 && size > first_size_ * std::pow(0.35, solution_.iterations - 1);
     if (!(slow || exact_size_ > 0) || !NearbyGradients::suit(problem_)) return;
     nearby_.emplace(problem_, solution_.w,
                     LossGradient{here_.z, here_.gradient - strengths_.cwiseProduct(solution_.w)});
@@ -113,8 +114,7 @@ class QuasiNewton {
   void accept(const Vector& step, LossGradient there, const Vector& metric, double size) {
     Vector line = step - lead_;
     Vector change = (metric.array() > 0).select(there.gradient - here_.gradient - lead_change_, 0);
-    const bool same_orthant =
-        weights_.l1 == 0 || (solution_.w.cwiseSign() == (solution_.w + step).cwiseSign());
+    const bool same_orthant = weights_.l1 == 0 || (solution_.w.cwiseSign() == (solution_.w + step).cwiseSign());
     solution_.w += step;
     here_ = std::move(there);
     const double curvature = line.dot(change);

@@ -23,10 +23,10 @@ Debiased debias_as_published(const KnownPrecision& precision, const Response& re
 }
 
 Debiased debias_known(const KnownPrecision& precision, const Response& response) {
-  const Matrix squares = precision.turned.cwiseAbs2();
-  const Vector traces = (squares.transpose() * response.diagonal).cwiseQuotient(precision.diagonal);
+  const Vector traces =
+      column_squares(precision.turned, in(response.diagonal)).cwiseQuotient(precision.diagonal);
   return {(precision.turned.transpose() * response.psi).cwiseQuotient(traces),
-          (squares.transpose() * response.psi.cwiseAbs2()).cwiseSqrt().cwiseQuotient(traces)};
+          column_squares(precision.turned, in(response.psi.cwiseAbs2())).cwiseSqrt().cwiseQuotient(traces)};
 }
 
 std::optional<Debiased> debias_projected(const Problem& problem, const Response& response) {
@@ -35,19 +35,22 @@ std::optional<Debiased> debias_projected(const Problem& problem, const Response&
   if (!factor) return std::nullopt;
   Matrix basis = problem.x();
   factor->whiten(basis);
-  const double trace_outside = response.trace() - response.forms(basis).sum();  // tr (I - P) W
+  Matrix damped = response.damp(basis);
+  const double trace_outside = response.trace() - response.forms(basis, damped).sum();  // tr (I - P) W
   const double outside =
       (response.psi - basis * (basis.transpose() * response.psi)).squaredNorm();  // |(I - P) psi|^2
   factor->unwhiten(basis);
-  const Matrix duals = basis.leftCols(problem.penalised());                  // X G, with G = (X'X)^-1
-  const Eigen::ArrayXd spreads = duals.colwise().squaredNorm().transpose();  // G_jj
+  factor->unwhiten(damped);
+  const auto duals = basis.leftCols(problem.penalised());  // X G, with G = (X'X)^-1
+  const Eigen::ArrayXd spreads = column_squares(duals);    // G_jj
   const Eigen::ArrayXd pulls = duals.transpose() * response.psi;
   const auto spare = static_cast<double>(problem.rows() - problem.columns());
   Debiased result;
   if (is_least_squares(problem)) {
     result = {Vector::Zero(pulls.size()), (spreads * outside / spare).sqrt() / response.curvatures[0], spare};
   } else {
-    const Eigen::ArrayXd traces = trace_outside + response.forms(duals).array() / spreads;
+    const Eigen::ArrayXd traces =
+        trace_outside + response.forms(duals, damped.leftCols(duals.cols())).array() / spreads;
     result = {(spare + 1) * pulls / traces,
               ((spare + 1) * (spreads * outside + pulls.square())).sqrt() / traces};
   }
@@ -58,8 +61,8 @@ std::optional<Debiased> debias_projected(const Problem& problem, const Response&
 
 Vector xi_scores(const KnownPrecision& precision, const Response& response, const Vector& errors) {
   const Eigen::ArrayXd own = precision.diagonal;
-  const Eigen::ArrayXd variances = precision.turned.colwise().squaredNorm().transpose().array() / own.square() /
-                                   static_cast<double>(response.psi.size());
+  const Eigen::ArrayXd variances =
+      column_squares(precision.turned).array() / own.square() / static_cast<double>(response.psi.size());
   const Eigen::ArrayXd pulls = (precision.turned.transpose() * response.psi).array() / own;
   return own.sqrt() * (pulls + variances * response.trace() * errors.array()) / response.psi.norm();
 }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <ermine/fit/local_model.hpp>
 #include <ermine/infer/intervals.hpp>
 #include <ermine/numerics/testing.hpp>
 
@@ -68,7 +69,7 @@ class Inference {
     result_.trace = response_.trace();
     result_.v_hat = n * response_.psi.squaredNorm() / square(result_.trace);
     if (options_.direction) return;
-    const Vector errors = problem_.y - fitted_.z + result_.df / result_.trace * response_.psi;
+    const Vector errors = risk_residuals(problem_.y - fitted_.z, response_.psi, result_.df, result_.trace);
     result_.risk = errors.squaredNorm() / n;
     result_.absolute_risk = errors.lpNorm<1>() / n;
   }
@@ -137,8 +138,9 @@ class Inference {
     constexpr double highest_kurtosis = 30;
     constexpr double fewest_rows = 15;
     const auto n = static_cast<double>(problem_.rows());
-    const Eigen::ArrayXXd squares = problem_.x().leftCols(errors.size()).array().square();
-    const Eigen::ArrayXd kurtosis = n * squares.square().colwise().sum() / squares.colwise().sum().square();
+    const auto x = problem_.x().leftCols(errors.size());
+    const Eigen::ArrayXd kurtosis =
+        n * column_squares(x.cwiseAbs2()).array() / column_squares(x).array().square();
     result_.tests_only = options_.direction && (kurtosis > highest_kurtosis).any();
     const auto thin = kurtosis > highest_kurtosis && kurtosis * fewest_rows > n;
     result_.withheld = thin.count();

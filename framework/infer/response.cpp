@@ -61,20 +61,23 @@ Response::Response(const Problem& problem, const Fit& fitted, TraceMethod method
     df = (curvatures.array() > 1e-6).select(1 - diagonal.array() / curvatures.array(), 0).sum();
     return;
   }
-  const std::optional<LocalModel> local =
+  std::optional<LocalModel> local =
       (method == TraceMethod::jacobian ? LocalModel::from_jacobian : LocalModel::active)(problem, fitted.w,
                                                                                          fitted.z);
   if (!local) throw ComputeError("the fit is not unique, so it has no intervals. Add a ridge term");
-  damped_ = curvatures.asDiagonal() * local->whitened;
+  damped_ = std::move(local->whitened);
+  damped_.array().colwise() *= curvatures.array();
   diagonal = curvatures - curvatures.cwiseProduct(local->leverage());
   df = local->leverage().sum();
 }
 
-Vector Response::forms(const Matrix& columns) const {
+Matrix Response::damp(const MatrixIn& columns) const {
+  return damped_.size() > 0 ? Matrix(damped_.transpose() * columns) : Matrix(0, columns.cols());
+}
+
+Vector Response::forms(const MatrixIn& columns, const MatrixIn& damped) const {
   if (dense_.size() > 0) return (dense_ * columns).cwiseProduct(columns).colwise().sum();
-  Vector sums = columns.cwiseAbs2().transpose() * curvatures;
-  if (damped_.size() > 0) sums -= (damped_.transpose() * columns).colwise().squaredNorm();
-  return sums;
+  return column_squares(columns, in(curvatures)) - column_squares(damped);
 }
 
 }  // namespace ermine

@@ -64,7 +64,7 @@ Vector quadratic_deletions(const Problem& problem, Fit& fitted, const DeletionSi
 std::optional<RouteResult> ridge_deletions(const DeletionJob& job, Effort effort);
 
 /// For an elastic penalty, low-rank updates of one factorisation follow each deletion across the active set.
-/// Any other penalty gets its leverages, and leaves its rows to the safe route.
+/// Any other penalty takes ProxDeletions, which has no one-step form.
 std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effort);
 
 }  // namespace ermine

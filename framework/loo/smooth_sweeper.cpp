@@ -33,7 +33,11 @@ ERMINE_VECTORISED void form_remainders(Scalar* unit_moves, double length, double
 class SmoothSweeper : public Sweeper {
  public:
   explicit SmoothSweeper(const DeletionModel& model) : Sweeper(model), whitened_(model.local().whitened) {
-    if (whitened_.cols() >= 16) single_ = to_single(whitened_);  // else the loss, not the products, takes the time
+    if (whitened_.cols() < 16) return;  // the loss, not the products, takes the time
+    single_.resize(whitened_.rows(), whitened_.cols());
+    parallel_blocks(whitened_.rows(), 1024, [&](Index first, Index size) {
+      single_.middleRows(first, size) = whitened_.middleRows(first, size).cast<float>();
+    });
   }
 
  protected:
@@ -50,6 +54,10 @@ class SmoothSweeper : public Sweeper {
 
   Vector next_step(Track& track, const Vector& gradient) const override {
     const Index i = track.row;
+    const double whole = track.v.norm() + 1e-300;
+    track.remainder_share = track.remainder.norm() / whole;
+    model_.precondition(i, track.remainder);
+    track.nonlinearity = track.remainder.norm() / whole;
     // Gradients from single precision would mislead the secants of the small steps that follow them.
     if (std::exchange(track.forget, false)) {
       track.memory = SecantMemory(10);
@@ -66,10 +74,7 @@ class SmoothSweeper : public Sweeper {
   }
 
   double error_after(Track& track, double length, double size, double scale) const override {
-    Vector correction = track.remainder;
-    model_.precondition(track.row, correction);
-    const double whole = track.v.norm() + 1e-300;
-    const double nonlinearity = correction.norm() / whole;
+    const double nonlinearity = track.nonlinearity;
     // Without a penalty, a large change may be on its way to infinity, which only a refit can tell.
     if (model_.local().ridge == 0 && nonlinearity > 0.25) track.state = Track::State::failed;
 
@@ -82,8 +87,7 @@ class SmoothSweeper : public Sweeper {
     const double error = rate < 0.75 ? length * rate / (1 - rate)
                                      : 3 * std::max(length, track.last_length / 2) / std::sqrt(track.flatness);
     if (track.needs_double) return error;
-    const double noise = single_rounding * size *
-                         (track.remainder.norm() / whole + std::abs(model_.shift(track.row))) /
+    const double noise = single_rounding * size * (track.remainder_share + std::abs(model_.shift(track.row))) /
                          (std::min(1.0, model_.gap(track.row)) * track.flatness);
     track.needs_double =
         (noise > 0.3 * deletion_tolerance * scale && length < 100 * noise) || ++track.steps > 60;

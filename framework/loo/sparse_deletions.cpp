@@ -4,7 +4,7 @@
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/progress.hpp>
 #include <ermine/loo/active_set_model.hpp>
-#include <ermine/loo/deletion.hpp>
+#include <ermine/loo/prox_deletions.hpp>
 
 namespace ermine {
 namespace {
@@ -170,14 +170,18 @@ std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effor
   if (!local) return std::nullopt;
   RouteResult result{local->leverage(), job.set_aside};
   std::vector<Index> rows = index_range(problem.rows());
-  if (!problem.penalty->elastic() || job.set_aside.size() == rows.size()) {
-    result.unsolved = std::exchange(rows, {});
-  }
+  if (job.set_aside.size() == rows.size()) result.unsolved = std::exchange(rows, {});
   std::erase_if(result.unsolved, [&](Index i) { return !job.share.owns(i); });
   if (rows.empty()) return result;
   for (const Index i : job.set_aside) std::erase(rows, i);
-  const ActiveSetModel model(problem, support_of(problem, job.w), std::move(*local));
-  const SparseRoute route(job, model);
+  std::optional<ActiveSetModel> elastic;
+  std::optional<ProxDeletions> general;
+  if (problem.penalty->elastic()) {
+    elastic.emplace(problem, support_of(problem, job.w), std::move(*local));
+  } else {
+    general.emplace(job, *local);
+  }
+  const bool one_step = elastic && effort == Effort::one_step;
   Progress progress("deleting rows", problem.rows());
   std::mutex mutex;
   const Index block = std::clamp<Index>(4000000 / (problem.rows() + problem.columns()), 16,
@@ -185,12 +189,13 @@ std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effor
   parallel_blocks(
       std::ssize(rows), block,
       [&](Index first, Index size) {
+        const std::vector<Index> some(rows.begin() + first, rows.begin() + first + size);
         const std::vector<Index> unsolved =
-            route.solve({rows.begin() + first, rows.begin() + first + size}, effort == Effort::one_step);
+            elastic ? SparseRoute(job, *elastic).solve(some, one_step) : general.value().solve(some);
         progress.advance(size);
         const std::lock_guard lock(mutex);
         result.unsolved.insert(result.unsolved.end(), unsolved.begin(), unsolved.end());
-        if (effort == Effort::one_step) result.approximated += size - std::ssize(unsolved);
+        if (one_step) result.approximated += size - std::ssize(unsolved);
       },
       job.share);
   return result;

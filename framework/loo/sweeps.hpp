@@ -24,7 +24,9 @@ struct Track {
   SecantMemory memory{10};
   double last_length = 0;
   double last_ratio = 0;
-  double flatness = 1;  ///< the least curvature met, relative to the quadratic model's
+  double remainder_share = 0;  ///< |remainder| / |v|
+  double nonlinearity = 0;     ///< the same of the step that the remainder calls for
+  double flatness = 1;         ///< the least curvature met, relative to the quadratic model's
   int steps = 0;
   bool needs_double = false;
   bool forget = false;  ///< the next gradient is the first in double

@@ -3,7 +3,7 @@
 #include <ermine/base/progress.hpp>
 #include <ermine/fit/local_model.hpp>
 #include <ermine/fit/prox_jacobian.hpp>
-#include <ermine/loo/test_error.hpp>
+#include <ermine/loo/ridge_spectrum.hpp>
 #include <ermine/loo/tune.hpp>
 
 namespace ermine {
@@ -35,70 +35,112 @@ std::vector<double> default_factors(const Problem& problem, Index count) {
   return factors;
 }
 
-/// A row that is alone in its class has no prediction at any strength, so it is left out of every score.
-double mean_score(const Problem& problem, const TuneOptions& options, const Vector& predictions,
-                  const Vector& weights) {
-  Vector errors(predictions.size());
-  if (options.metric != nullptr) {
-    options.metric->error(*problem.loss, in(predictions), in(problem.y), out(errors));
-  } else {
-    problem.loss->value(in(predictions), in(problem.y), out(errors));
+/// Scores one strength after another, each fit starting from the last.
+class Scorer {
+ public:
+  Scorer(const Problem& problem, const Metric& metric, const TuneOptions& options)
+      : problem_(problem),
+        metric_(metric),
+        criterion_(options.criterion),
+        spectrum_(RidgeSpectrum::of(problem)),
+        // A row that is alone in its class has no prediction at any strength, so no score counts it.
+        weights_(problem.without(sole_supports(problem)).weights) {
+    const auto n = static_cast<double>(problem.rows());
+    const bool small =
+        problem.penalty->elastic() && n * n * (30 + static_cast<double>(problem.columns())) <= 3e8;
+    exact_ = criterion_ == TuneCriterion::loo && options.exact.value_or(small || spectrum_);
   }
-  errors = predictions.array().isFinite().select(errors, undefined);
-  return (weights.array() > 0).select(weights.cwiseProduct(errors), 0).sum() / weights.sum();
-}
 
-TunePath::Point score(const Problem& problem, Fit& fitted, const TuneOptions& options, bool exact,
-                      const Vector& weights) {
-  TunePath::Point point{0, undefined, undefined, (fitted.w.head(problem.penalised()).array() != 0).count()};
-  if (exact) {
-    Vector predictions = Vector::Constant(problem.rows(), undefined);
-    point.df = leave_one_out(problem, fitted, LooMethod::exact, [&](const DeletionBlock& block) {
-                 for (Index k = 0; const Index i : block.rows)
-                   predictions[i] = fitted.z[i] + problem.x().row(i).dot(block.changes.row(k++));
-               }).leverage.sum();
-    point.score = mean_score(problem, options, predictions, weights);
+  [[nodiscard]] bool exact() const { return exact_; }
+  /// The latest fit; empty if none was needed.
+  [[nodiscard]] const Vector& w() const { return w_; }
+
+  TunePath::Point at(double factor) {
+    Problem scaled = problem_;
+    scaled.penalty = problem_.penalty->scaled(factor);
+    TunePath::Point point{factor, undefined, undefined, problem_.penalised()};
+    const double lambda = ridge_strength(*scaled.penalty).value_or(0);
+    if (spectrum_ && spectrum_->resolves(lambda)) {
+      const RidgeSpectrum::Smoothed whole = spectrum_->at(lambda);
+      score_linearised(whole.z, whole.reach, point);
+      if (!exact_) return point;
+      // Under the deletions' own penalty, that of n - 1 rows, one step is exact.
+      const RidgeSpectrum::Smoothed less =
+          spectrum_->at(lambda * (1 - 1 / static_cast<double>(problem_.rows())));
+      point.score = mean_error(one_step_predictions(less.z, less.reach));
+      return point;
+    }
+    Fit fitted = fit(scaled, default_tolerance, w_);
+    point.active = (fitted.w.head(problem_.penalised()).array() != 0).count();
+    if (exact_) {
+      score_exactly(scaled, fitted, point);
+    } else if (const std::optional<LocalModel> local = LocalModel::active(scaled, fitted.w, fitted.z)) {
+      score_linearised(fitted.z, local->reach, point);
+    }
+    w_ = std::move(fitted.w);
     return point;
   }
-  const std::optional<LocalModel> local = LocalModel::active(problem, fitted.w, fitted.z);
-  if (!local) return point;
-  const Vector gaps = 1 - local->leverage().array();
-  point.df = local->leverage().sum();
-  if (options.criterion == TuneCriterion::loo) {
-    point.score = mean_score(problem, options,
-                             fitted.z + local->slopes.cwiseProduct(local->reach).cwiseQuotient(gaps), weights);
-  } else {
-    const Vector errors = problem.y - fitted.z - point.df / local->curvatures.dot(gaps) * local->slopes;
-    point.score =
-        options.criterion == TuneCriterion::risk ? errors.cwiseAbs().mean() : errors.cwiseAbs2().mean();
+
+ private:
+  [[nodiscard]] double mean_error(const Vector& predictions) const {
+    Vector errors(predictions.size());
+    metric_.error(*problem_.loss, in(predictions), in(problem_.y), out(errors));
+    errors = predictions.array().isFinite().select(errors, undefined);
+    return (weights_.array() > 0).select(weights_.cwiseProduct(errors), 0).sum() / weights_.sum();
   }
-  return point;
-}
+
+  [[nodiscard]] Vector one_step_predictions(const Vector& z, const Vector& reach) const {
+    return z.array() +
+           problem_.slopes(z).array() * reach.array() / (1 - problem_.curvatures(z).array() * reach.array());
+  }
+
+  void score_linearised(const Vector& z, const Vector& reach, TunePath::Point& point) const {
+    const Vector curvatures = problem_.curvatures(z);
+    point.df = curvatures.dot(reach);
+    if (criterion_ == TuneCriterion::loo) {
+      point.score = mean_error(one_step_predictions(z, reach));
+      return;
+    }
+    const double trace = (curvatures.array() * (1 - curvatures.array() * reach.array())).sum();
+    const Vector errors = risk_residuals(problem_.y - z, -problem_.slopes(z), point.df, trace);
+    point.score = criterion_ == TuneCriterion::risk ? errors.cwiseAbs().mean() : errors.cwiseAbs2().mean();
+  }
+
+  void score_exactly(const Problem& scaled, Fit& fitted, TunePath::Point& point) const {
+    Vector predictions = Vector::Constant(scaled.rows(), undefined);
+    const DeletionSink predict = [&](const DeletionBlock& block) {
+      for (Index k = 0; const Index i : block.rows)
+        predictions[i] = fitted.z[i] + scaled.x().row(i).dot(block.changes.row(k++));
+    };
+    point.df = leave_one_out(scaled, fitted, LooMethod::exact, predict).leverage.sum();
+    point.score = mean_error(predictions);
+  }
+
+  const Problem& problem_;
+  const Metric& metric_;
+  TuneCriterion criterion_;
+  std::optional<RidgeSpectrum> spectrum_;
+  Vector weights_;
+  bool exact_;
+  Vector w_;
+};
 
 }  // namespace
 
-TunePath tune(const Problem& problem, const TuneOptions& options) {
+TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& options) {
   std::vector<double> factors =
       options.factors.empty() ? default_factors(problem, options.count) : options.factors;
   std::sort(factors.begin(), factors.end(), std::greater());
-  const auto n = static_cast<double>(problem.rows());
-  const bool cheap = problem.penalty->elastic() && n * n * (30 + static_cast<double>(problem.columns())) <= 3e8;
+  Scorer scorer(problem, metric, options);
   TunePath path;
-  path.exact = options.criterion == TuneCriterion::loo && options.exact.value_or(cheap);
-  const Vector weights = problem.without(sole_supports(problem)).weights;
+  path.exact = scorer.exact();
   Progress progress("tuning", std::ssize(factors));
-  Problem scaled = problem;
-  Vector w;
   const std::size_t planned = factors.size();
   for (std::size_t k = 0; k < factors.size(); ++k) {
     const double factor = factors[k];
-    scaled.penalty = problem.penalty->scaled(factor);
     TunePath::Point point{factor, undefined, undefined, 0};
     try {
-      Fit fitted = fit(scaled, default_tolerance, w);
-      point = score(scaled, fitted, options, path.exact, weights);
-      point.factor = factor;
-      w = fitted.w;
+      point = scorer.at(factor);
     } catch (const ComputeError&) {
       if (path.best < 0) throw;
     }
@@ -107,7 +149,7 @@ TunePath tune(const Problem& problem, const TuneOptions& options) {
     const Index last = std::ssize(path.points) - 1;
     if (std::isfinite(point.score) && (path.best < 0 || point.score < path.points[path.best].score)) {
       path.best = last;
-      path.w = w;
+      path.w = scorer.w();
     }
     if (path.best < 0 || !options.factors.empty() || last < 3) continue;
     const double least = path.points[path.best].score;

@@ -13,9 +13,9 @@ enum class TuneCriterion {
 
 struct TuneOptions {
   TuneCriterion criterion = TuneCriterion::loo;
-  const Metric* metric = nullptr;  ///< null for the model's own loss
-  std::optional<bool> exact;       ///< exact deletions or one step each; by default exact where that is cheap
-  std::vector<double> factors;     ///< none to choose `count` of them
+
+  std::optional<bool> exact;    ///< exact deletions or one step each; by default exact where that is cheap
+  std::vector<double> factors;  ///< none to choose `count` of them
   Index count = 20;
 };
 
@@ -28,7 +28,7 @@ struct TunePath {
   };
   std::vector<Point> points;  ///< from the strongest penalty down
   Index best = -1;
-  Vector w;  ///< at the best
+  Vector w;  ///< a start for the fit at the best; it may be empty
   bool exact = false;
   bool still_falling = false;  ///< at the end of the default path
 };
@@ -36,6 +36,6 @@ struct TunePath {
 /// Fits a path of penalty strengths, each from the last one's fit. The default path starts where the
 /// coefficients are all but zero, and stops once the score has clearly turned or the penalty no longer matters.
 /// While the score still falls, it goes on to twice its planned length.
-TunePath tune(const Problem& problem, const TuneOptions& options);
+TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& options);
 
 }  // namespace ermine

@@ -32,6 +32,11 @@ class ERMINE_API Metric : public Plugin {
   }
 };
 
+/// The model's own loss. It also stands in for a metric that would choose by chance, as a step function does.
+struct LossAsMetric : Metric {
+  void error(const Loss& loss, In z, In y, Out result) const override { loss.value(z, y, result); }
+};
+
 /// Whether the loss's mean response is the prediction itself.
 ERMINE_API bool has_identity_response(const Loss& loss);
 

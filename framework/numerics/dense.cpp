@@ -8,28 +8,17 @@
 
 namespace ermine {
 
-namespace {
-
-ERMINE_VECTORISED void round_to_single(const double* values, Index count, float* rounded) {
-#pragma omp simd
-  for (Index k = 0; k < count; ++k) rounded[k] = static_cast<float>(values[k]);
-}
-
-}  // namespace
-
 double dot(In a, In b) { return cblas_ddot(static_cast<int>(a.size()), a.data(), 1, b.data(), 1); }
 
 void add_multiple(double factor, In term, Out sum) {
   cblas_daxpy(static_cast<int>(term.size()), factor, term.data(), 1, sum.data(), 1);
 }
 
-MatrixOf<float> to_single(const MatrixIn& x) {
-  MatrixOf<float> single(x.rows(), x.cols());
-  prefer_huge_pages(single.data(), single.size() * sizeof(float));
-  parallel_blocks(x.rows(), std::max(x.rows() / 2 + 1, 100000 / (1 + x.cols())), [&](Index first, Index size) {
-    for (Index i = first; i < first + size; ++i) round_to_single(x.row(i).data(), x.cols(), single.row(i).data());
-  });
-  return single;
+Vector column_squares(const MatrixIn& x, In weights) {
+  Vector sums = Vector::Zero(x.cols());
+  for (Index i = 0; i < x.rows(); ++i)
+    sums += (weights.empty() ? 1 : weights[i]) * x.row(i).cwiseAbs2().transpose();
+  return sums;
 }
 
 Matrix columns_of(const MatrixIn& x, const std::vector<Index>& columns) {
@@ -76,13 +65,13 @@ Matrix weighted_gram(const MatrixIn& x, const Vector& weights) {
   return std::move(sums[0]);
 }
 
-Matrix row_products(const Matrix& rows) {
+Matrix row_products(const MatrixIn& rows) {
   const auto count = static_cast<int>(rows.rows());
   const auto length = static_cast<int>(rows.cols());
   Matrix products = Matrix::Zero(count, count);
   if (rows.size() == 0) return products;
-  cblas_dsyrk(CblasRowMajor, CblasUpper, CblasNoTrans, count, length, 1, rows.data(), length, 1,
-              products.data(), count);
+  cblas_dsyrk(CblasRowMajor, CblasUpper, CblasNoTrans, count, length, 1, rows.data(),
+              static_cast<int>(rows.outerStride()), 1, products.data(), count);
   symmetrise(products);
   return products;
 }

@@ -27,7 +27,8 @@ double dot(In a, In b);
 /// sum += factor term
 void add_multiple(double factor, In term, Out sum);
 
-MatrixOf<float> to_single(const MatrixIn& x);
+/// sum_i weights_i x_ij^2 for each column j; without weights, they are 1.
+Vector column_squares(const MatrixIn& x, In weights = {});
 
 /// A copy of these columns.
 Matrix columns_of(const MatrixIn& x, const std::vector<Index>& columns);
@@ -36,7 +37,7 @@ Matrix columns_of(const MatrixIn& x, const std::vector<Index>& columns);
 Matrix weighted_gram(const MatrixIn& x, const Vector& weights);
 
 /// rows rows'
-Matrix row_products(const Matrix& rows);
+Matrix row_products(const MatrixIn& rows);
 
 /// Copies the upper triangle into the lower.
 void symmetrise(Matrix& upper);

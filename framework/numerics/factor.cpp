@@ -14,8 +14,7 @@ constexpr double rank_limit = 1e-12;
 /// Estimates 1 / cond(R) in the 1-norm, with R's columns scaled to unit length.
 double reciprocal_condition(const Matrix& upper) {
   Matrix scaled = upper.triangularView<Eigen::Upper>();
-  Vector squares = Vector::Zero(upper.cols());
-  for (Index i = 0; i < scaled.rows(); ++i) squares += scaled.row(i).cwiseAbs2().transpose();
+  const Vector squares = column_squares(scaled);
   if (!(squares.minCoeff() > 0)) return 0;
   scaled.array().rowwise() *= squares.array().rsqrt().eval().transpose();
   const auto size = static_cast<int>(upper.rows());

@@ -19,4 +19,12 @@ std::optional<Vector> solve_system(Matrix matrix, Vector right, double least_rec
   return right;
 }
 
+std::optional<Vector> diagonalise(Matrix& symmetric) {
+  const auto size = static_cast<int>(symmetric.rows());
+  Vector values(size);
+  if (size > 0 && LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', size, symmetric.data(), size, values.data()) != 0)
+    return std::nullopt;
+  return values;
+}
+
 }  // namespace ermine

@@ -3,8 +3,7 @@
 
 namespace ermine {
 
-struct OwnLoss : Metric {
-  void error(const Loss& loss, In z, In y, Out result) const override { loss.value(z, y, result); }
+struct OwnLoss : LossAsMetric {
   [[nodiscard]] std::vector<double> kinks(const Loss& loss, double y) const override {
     const std::vector<double> own = loss.kinks(y);
     return own.empty() ? Metric::kinks(loss, y) : own;

@@ -84,10 +84,7 @@ class SubsampleStep : public Step {
   }
 
  private:
-  /// Stands in for a metric that is a step function.
-  struct OwnLoss : Metric {
-    void error(const Loss& loss, In z, In y, Out result) const override { loss.value(z, y, result); }
-  } own_loss_;
+  LossAsMetric own_loss_;
   std::vector<std::string> names_{"random", "dfbeta", "harmful", "margin"};
   std::string where_;
   std::vector<double> fractions_;

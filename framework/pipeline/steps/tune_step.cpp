@@ -13,7 +13,7 @@ class TuneStep : public Step {
     options_.criterion =
         params.pick<TuneCriterion>("criterion", {"loo", "risk", "squared_risk"}, "what to minimise");
     const std::string method = params.choice("method", "auto", {"auto", "exact", "one_step"},
-                                             "of the deletions; auto is exact on small data");
+                                             "of the deletions; auto is exact where that is cheap");
     if (method != "auto") options_.exact = method == "exact";
     options_.factors =
         params.reals("factors", {}, positive, "multiples of the penalty to try, in place of the default path");
@@ -34,19 +34,18 @@ class TuneStep : public Step {
     // A step function, or an error of infinite mean, would choose by chance; the loss stands in for it.
     const bool steady =
         run.settings.metric->traits().continuous && !(run.test_error && run.test_error->is_excess());
-    if (steady) options_.metric = run.settings.metric.get();
-    path_ = tune(problem, options_);
+    metric_name_ = steady ? run.name_of("metric") : "loss";
+    path_ = tune(problem, steady ? *run.settings.metric : own_loss_, options_);
     problem.penalty = problem.penalty->scaled(best().factor);
     run.fitted = Fit{path_.w};
     run.penalty_text = run.name_of("penalty") + " (" + strength_text() + ")";
   }
 
-  void report(const Run& run, Value& summary, Results& results) const override {
+  void report(const Run& /*run*/, Value& summary, Results& results) const override {
     const std::string score =
         options_.criterion != TuneCriterion::loo
             ? (options_.criterion == TuneCriterion::risk ? "absolute risk estimate" : "risk estimate")
-            : fmt::format("{}leave-one-out {}", path_.exact ? "" : "one-step ",
-                          options_.metric != nullptr ? run.name_of("metric") : "loss");
+            : fmt::format("{}leave-one-out {}", path_.exact ? "" : "one-step ", metric_name_);
     DataTable& table = results.table("tune");
     table.columns = {{"factor"}, {"score"}, {"df"}, {"active"}};
     for (const TunePath::Point& point : path_.points) {
@@ -96,6 +95,8 @@ class TuneStep : public Step {
 
   std::optional<ElasticWeights> strength_;
   TuneOptions options_;
+  LossAsMetric own_loss_;
+  std::string metric_name_;
   TunePath path_;
 };
 

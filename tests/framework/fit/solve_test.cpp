@@ -27,6 +27,32 @@ TEST_CASE("the one-pass gradient equals two plain products") {
   }
 }
 
+TEST_CASE("coarse gradients err only in their difference from the exact one") {
+  const Problem problem = random_problem({"logistic", "none", 301, 77, true, true}).without({2});
+  const Vector w = Vector::LinSpaced(78, -0.1, 0.1);
+  const LossGradient exact = loss_gradient(problem, w);
+  const NearbyGradients nearby(problem, w, exact);
+  for (const double length : {1.0, 1e-3, 1e-6}) {
+    const Vector moved = w + length * w.reverse();
+    const Vector twin = loss_gradient(problem, moved).gradient;
+    CHECK((nearby.at(moved).gradient - twin).norm() < 1e-4 * (twin - exact.gradient).norm());
+  }
+}
+
+TEST_CASE("fits that are large enough for coarse gradients still end exact") {
+  for (const char* loss : {"square", "logistic", "huber"}) {
+    for (const auto& [n, d] : {std::pair{5000, 300}, {500, 3000}}) {
+      const ProblemShape shape{loss, "{name: ridge, lambda: 0.05}", n, d, true, n > d};
+      INFO(shape.text());
+      const Problem problem = random_problem(shape);
+      REQUIRE(NearbyGradients::suit(problem));
+      const Vector w = fit(problem, to_rounding).w;
+      const Vector plain = problem.x().transpose() * problem.slopes(problem.x() * w) / problem.weights.sum();
+      CHECK((plain + problem.on_penalised(0.05).cwiseProduct(w)).norm() < 1e-12);
+    }
+  }
+}
+
 TEST_CASE("Huber converges when nearly every residual is past its kink") {
   for (const char* penalty : {"none", "{name: ridge, lambda: 1e-9}"}) {
     Problem problem = random_problem({"huber", penalty, 301, 12, true});

@@ -85,6 +85,21 @@ TEST_CASE("deletions are followed across the active set without refits") {
   }
 }
 
+TEST_CASE("deletions under any other penalty are solved in blocks, without refits") {
+  for (const char* loss : {"huber", "logistic", "square"}) {
+    for (const char* penalty : {"{name: group_lasso, lambda: 0.03, size: 3}", "{name: slope, lambda: 0.08}"}) {
+      for (const auto& [n, d] : {std::pair{1100, 12}, {120, 150}}) {
+        const ProblemShape shape{loss, penalty, n, d, true, n > d};
+        INFO(shape.text());
+        const Problem problem = random_problem(shape);
+        const AllDeletions found = delete_each(problem, LooMethod::exact);
+        CHECK(found.info.refitted <= n / 20);
+        check_honest(problem, found, 6, plain_proximal);
+      }
+    }
+  }
+}
+
 TEST_CASE("a penalty's value and prox are enough") {
   for (const std::string& penalty : sparse_penalties(0.1)) {
     for (const bool split : {false, true}) {

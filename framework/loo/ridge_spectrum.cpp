@@ -1,0 +1,65 @@
+#include <ermine/base/memory.hpp>
+#include <ermine/base/parallel.hpp>
+#include <ermine/loo/ridge_spectrum.hpp>
+#include <ermine/numerics/linear_system.hpp>
+
+namespace ermine {
+
+std::optional<RidgeSpectrum> RidgeSpectrum::of(const Problem& problem) {
+  if (!is_quadratic(*problem.loss) || !ridge_strength(*problem.penalty) || !problem.equal_weights() ||
+      problem.penalised() == 0) {
+    return std::nullopt;
+  }
+  const auto x = problem.x().leftCols(problem.penalised());
+  const bool wide = x.cols() > x.rows();
+  require_memory(
+      2 * static_cast<double>(x.size()) + 3 * square(static_cast<double>(std::min(x.rows(), x.cols()))), "",
+      "the rows' principal components");
+  Matrix vectors = wide ? row_products(x) : weighted_gram(x, Vector::Ones(x.rows()));
+  // Scaling has centred a whole model's columns, but not those of some of its rows.
+  const double mean_share = problem.intercept() ? 1 / static_cast<double>(x.rows()) : 0;
+  const Vector means = x.transpose() * Vector::Constant(x.rows(), mean_share);
+  if (wide) {
+    const Vector along = x * means;
+    vectors.array() += means.squaredNorm();
+    (vectors.colwise() -= along).rowwise() -= along.transpose();
+  } else {
+    vectors -= static_cast<double>(x.rows()) * means * means.transpose();
+  }
+  const std::optional<Vector> values = diagonalise(vectors);
+  if (!values) return std::nullopt;
+
+  RidgeSpectrum spectrum;
+  const Vector zero = Vector::Zero(x.rows());
+  spectrum.total_weight_ = problem.weights.sum();
+  const Vector curvatures = problem.curvatures(zero);
+  spectrum.curvature_ = curvatures[0];
+  if (!(curvatures.array() == curvatures[0]).all() || !(curvatures[0] > 0)) return std::nullopt;
+  const Vector targets = -problem.slopes(zero) / spectrum.curvature_;
+  spectrum.mean_share_ = mean_share;
+  spectrum.constant_ = spectrum.mean_share_ * targets.sum();
+  spectrum.values_ = values->cwiseMax(0);
+  if (wide) {
+    spectrum.components_ = vectors.transpose() * spectrum.values_.cwiseSqrt().asDiagonal();
+  } else {
+    spectrum.components_.noalias() = x * vectors.transpose();
+    spectrum.components_.rowwise() -= (vectors * means).eval().transpose();
+  }
+  spectrum.projected_ = spectrum.components_.transpose() * (targets.array() - spectrum.constant_).matrix();
+  return spectrum;
+}
+
+RidgeSpectrum::Smoothed RidgeSpectrum::at(double lambda) const {
+  const Vector inverse = (values_.array() + ridge_of(lambda)).inverse();
+  const Vector coordinates = inverse.cwiseProduct(projected_);
+  Smoothed found{Vector(components_.rows()), Vector(components_.rows())};
+  parallel_blocks(components_.rows(), 1 + 100000 / components_.cols(), [&](Index first, Index size) {
+    for (Index i = first; i < first + size; ++i) {
+      found.z[i] = constant_ + components_.row(i).dot(coordinates);
+      found.reach[i] = (mean_share_ + components_.row(i).cwiseAbs2().dot(inverse)) / curvature_;
+    }
+  });
+  return found;
+}
+
+}  // namespace ermine
