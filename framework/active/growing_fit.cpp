@@ -14,20 +14,63 @@ void add_to_inverse(MatrixOf<float>& inverse, const Eigen::VectorXf& x, double c
 }
 
 GrowingFit::GrowingFit(const Problem& pool, Index capacity)
-    : pool_(pool), x_(capacity, pool.columns()), w_(Vector::Zero(pool.columns())) {
-  require_memory(4 * square(static_cast<double>(pool.columns())), "", "the Hessian's inverse");
+    : pool_(pool), w_(Vector::Zero(pool.columns())), rms_(pool.features->rms()) {
+  const Index penalised = pool.penalised();
+  const bool few = capacity > 0 && 4 * capacity < 3 * penalised;
+  const Index columns = few ? capacity + pool.columns() - penalised : pool.columns();
+  require_memory(4 * static_cast<double>(columns) * static_cast<double>(pool.columns()), "",
+                 "the Hessian's inverse");
+  if (few) {
+    basis_.emplace(capacity, penalised);
+    single_basis_.resize(capacity, penalised);
+    rms_.setOnes(columns);
+    rms_.head(capacity).setConstant(pool.features->rms().head(penalised).mean());
+  }
+  x_.setOnes(capacity, columns);
+  own_w_.setZero(columns);
 }
 
-Problem GrowingFit::problem() const {
+void GrowingFit::store(const std::vector<Index>& rows) {
+  auto places = x_.middleRows(std::ssize(rows_), std::ssize(rows));
+  rows_.insert(rows_.end(), rows.begin(), rows.end());
+  if (!basis_) {
+    places = pool_.x()(rows, Eigen::all);
+    return;
+  }
+  const Index older = basis_->vectors().rows();
+  places.leftCols(x_.rows()) = basis_->add(pool_.x()(rows, Eigen::seqN(0, pool_.penalised())));
+  const Index added = basis_->vectors().rows() - older;
+  single_basis_.middleRows(older, added) = basis_->vectors().bottomRows(added).cast<float>();
+}
+
+Problem GrowingFit::own_problem() const {
   const Eigen::Map<const Matrix> own(x_.data(), std::ssize(rows_), x_.cols());
-  return {std::make_shared<Features>(own, pool_.features->rms(), pool_.intercept()), pool_.y(rows_),
-          pool_.weights(rows_), pool_.loss, pool_.penalty};
+  return {std::make_shared<Features>(own, rms_, pool_.intercept()), pool_.y(rows_), pool_.weights(rows_),
+          pool_.loss, pool_.penalty};
+}
+
+// Outside the rows' span, M is the penalty alone.
+MatrixOf<float> GrowingFit::solve(const MatrixOf<float>& x) const {
+  if (!basis_) return x * inverse_;
+  const auto vectors = single_basis_.topRows(basis_->vectors().rows());
+  const Index extra = pool_.columns() - pool_.penalised();
+  const auto outside = static_cast<float>(1 / ridge_);
+  MatrixOf<float> own = MatrixOf<float>::Zero(x.rows(), x_.cols());
+  own.rightCols(extra) = x.rightCols(extra);
+  MatrixOf<float> solved = outside * x;
+  if (vectors.rows() > 0)
+    own.leftCols(vectors.rows()).noalias() = x.leftCols(vectors.cols()) * vectors.transpose();
+  const MatrixOf<float> excess = own * inverse_ - outside * own;
+  if (vectors.rows() > 0)
+    solved.leftCols(vectors.cols()).noalias() += excess.leftCols(vectors.rows()) * vectors;
+  solved.rightCols(extra) += excess.rightCols(extra);
+  return solved;
 }
 
 void GrowingFit::rebuild(const Problem& own) {
-  Matrix hessian = weighted_gram(own.x(), own.curvatures(own.x() * w_));
-  const double ridge = ridge_strength(*own.penalty).value() * own.weights.sum();
-  hessian.diagonal() += own.on_penalised(ridge);
+  Matrix hessian = weighted_gram(own.x(), own.curvatures(own.x() * own_w_));
+  ridge_ = ridge_strength(*own.penalty).value() * own.weights.sum();
+  hessian.diagonal() += own.on_penalised(ridge_);
   if (own.intercept()) hessian(own.penalised(), own.penalised()) += 1e-3;  // no row may have any curvature
   if (!invert_in_place(hessian))
     throw ComputeError("the Hessian is singular. Strengthen the ridge penalty, or standardise");
@@ -37,29 +80,37 @@ void GrowingFit::rebuild(const Problem& own) {
 }
 
 void GrowingFit::add(const std::vector<Index>& rows) {
-  for (const Index i : rows) {
-    x_.row(std::ssize(rows_)) = pool_.x().row(i);
-    rows_.push_back(i);
-  }
-  if (rows_.empty()) return;
-  const Problem own = problem();
+  if (rows.empty()) return;
+  store(rows);
+  const Problem own = own_problem();
   const std::optional<double> constant = best_constant(own);
   const bool one_class = own.loss->traits().labels == Labels::binary && own.y.minCoeff() == own.y.maxCoeff();
   if (!constant || one_class) return;
+  refit(own, *constant, std::ssize(rows));
+  if (!basis_) {
+    w_ = own_w_;
+    return;
+  }
+  const Index extra = pool_.columns() - pool_.penalised();
+  w_ << basis_->vectors().transpose() * own_w_.head(basis_->vectors().rows()), own_w_.tail(extra);
+}
+
+void GrowingFit::refit(const Problem& own, double constant, Index arrivals) {
+  const SerialScope small(own.x().size() < 40000);
   const bool stale = !has_fit_ || own.rows() > rows_at_rebuild_ * 6 / 5 + 2;
-  Solution solution{w_};
-  if (has_fit_ && 4 * std::ssize(rows) < own.rows()) {
-    const Vector curvatures = own.curvatures(own.x() * w_);
-    for (Index k = own.rows() - std::ssize(rows); k < own.rows(); ++k)
+  Solution solution{own_w_};
+  if (has_fit_ && 4 * arrivals < own.rows()) {
+    const Vector curvatures = own.curvatures(own.x() * own_w_);
+    for (Index k = own.rows() - arrivals; k < own.rows(); ++k)
       add_to_inverse(inverse_, x_.row(k).cast<float>(), curvatures[k]);
-    const Yardstick yardstick(own, *constant);
+    const Yardstick yardstick(own, constant);
     const double total = own.weights.sum();
-    solution = quasi_newton(own, yardstick, w_, yardstick.aim(default_tolerance), 60, [&](Vector& v) {
+    solution = quasi_newton(own, yardstick, own_w_, yardstick.aim(default_tolerance), 60, [&](Vector& v) {
       const double length = v.norm() + 1e-300;
       v = total * length * (inverse_ * (v / length).cast<float>()).cast<double>();
     });
   }
-  w_ = solution.outcome == Outcome::converged ? solution.w : fit(own, default_tolerance, solution.w).w;
+  own_w_ = solution.outcome == Outcome::converged ? solution.w : fit(own, default_tolerance, solution.w).w;
   has_fit_ = true;
   if (stale || solution.outcome != Outcome::converged) rebuild(own);
 }

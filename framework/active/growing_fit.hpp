@@ -1,11 +1,13 @@
 #pragma once
 
 #include <ermine/fit/fit.hpp>
+#include <ermine/numerics/growing_basis.hpp>
 
 namespace ermine {
 
 /// A ridge fit on a growing subset of a pool's rows. Each arrival updates the inverse Hessian by rank one, and
-/// that inverse preconditions a few steps to the new minimum. It is rebuilt as the rows grow by a fifth.
+/// that inverse preconditions a few steps to the new minimum. It is rebuilt as the rows grow by a fifth. If
+/// there will be fewer rows than features, all this is done in a basis of their span, with no d x d matrix.
 class GrowingFit {
  public:
   /// It will hold at most `capacity` rows.
@@ -17,20 +19,30 @@ class GrowingFit {
   [[nodiscard]] const std::vector<Index>& rows() const { return rows_; }
   [[nodiscard]] bool has_fit() const { return has_fit_; }
   [[nodiscard]] const Vector& w() const { return w_; }
-  [[nodiscard]] Problem problem() const;
-  /// M^-1, with the curvatures and the penalty of the last rebuild.
-  [[nodiscard]] const MatrixOf<float>& inverse() const { return inverse_; }
+  /// M^-1 x for each row x, with the curvatures and the penalty of the last rebuild.
+  [[nodiscard]] MatrixOf<float> solve(const MatrixOf<float>& x) const;
   [[nodiscard]] Index rebuilds() const { return rebuilds_; }
 
  private:
+  void store(const std::vector<Index>& rows);
+  [[nodiscard]] Problem own_problem() const;
+  void refit(const Problem& own, double constant, Index arrivals);
   void rebuild(const Problem& own);
 
   const Problem& pool_;
   std::vector<Index> rows_;
-  Matrix x_;
   Vector w_;
   bool has_fit_ = false;
+  std::optional<GrowingBasis> basis_;
+  MatrixOf<float> single_basis_;
+
+  // In the basis, if there is one.
+  Matrix x_;
+  Vector rms_;
+  Vector own_w_;
   MatrixOf<float> inverse_;
+
+  double ridge_ = 0;  ///< in M
   Index rows_at_rebuild_ = 0;
   Index rebuilds_ = 0;
 };

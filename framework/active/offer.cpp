@@ -47,7 +47,7 @@ In Offer::curvatures() {
 const MatrixOf<float>& Offer::solved() {
   if (solved_.size() == 0) {
     x_ = in_single(rows_);
-    solved_.noalias() = x_ * fit_.inverse();
+    solved_ = fit_.solve(x_);
     reaches_ = solved_.cwiseProduct(x_).rowwise().sum().cast<double>().cwiseMax(0);
   }
   return solved_;
@@ -74,20 +74,22 @@ void Offer::step_lengths(Out result) {
 }
 
 void Offer::pool_effects(const PoolWeight& weight, Out result) {
+  const bool factored = std::ssize(sample_) < pool_.columns();
   if (std::exchange(pool_matrix_at_, fit_.rebuilds()) != fit_.rebuilds()) {
     if (sample_x_.size() == 0) sample_x_ = in_single(sample_);
     const Vector z = (sample_x_ * fit_.w().cast<float>()).cast<double>();
     const Vector c = expected_curvatures(z);
-    MatrixOf<float> scaled = sample_x_ * fit_.inverse();
+    MatrixOf<float> scaled = fit_.solve(sample_x_);
     for (Index k = 0; k < z.size(); ++k) {
       const double reach = scaled.row(k).dot(sample_x_.row(k));
       const double share = reach > 0 ? weight(z[k], c[k], reach) / static_cast<double>(z.size()) : 0;
-      scaled.row(k) = static_cast<float>(share > 1e-20 ? share : 0) * sample_x_.row(k);
+      scaled.row(k) = static_cast<float>(share > 1e-20 ? std::sqrt(share) : 0) * sample_x_.row(k);
     }
-    pool_matrix_.noalias() = sample_x_.transpose() * scaled;
+    pool_matrix_ = factored ? std::move(scaled) : MatrixOf<float>(scaled.transpose() * scaled);
   }
-  const MatrixOf<float> turned = solved() * pool_matrix_;
-  for (Index k = 0; k < std::ssize(result); ++k) result[k] = turned.row(k).dot(solved_.row(k));
+  const MatrixOf<float> turned = solved() * pool_matrix_.transpose();
+  for (Index k = 0; k < std::ssize(result); ++k)
+    result[k] = turned.row(k).dot((factored ? turned : solved_).row(k));
 }
 
 // The theory is that of Gaussian rows with sign labels, at this many labels; margins are matched by their
@@ -124,7 +126,7 @@ void Offer::uniform(Out result) {
 void Offer::error_drops(Out result) {
   if (aids_.test_error == nullptr)
     throw InputError("", "the selector asks for labels that are hidden", "Declare 'sees_labels' in its traits");
-  const Problem labelled = fit_.problem();
+  const Problem labelled = pool_.only(fit_.rows());
   const Fit polished = fit(labelled, to_rounding, fit_.w());
   const Matrix changes = additions(labelled, polished, pool_.x()(rows_, Eigen::all), pool_.y(rows_));
   const Vector drops = aids_.test_error->drops(polished.w, aids_.test_error->digest(polished.w, changes)).drop;

@@ -55,7 +55,7 @@ class Offer : public Candidates {
 
   std::vector<Index> sample_;  ///< the rows that stand for the pool
   MatrixOf<float> sample_x_;
-  MatrixOf<float> pool_matrix_;  ///< F
+  MatrixOf<float> pool_matrix_;  ///< F; or, if the sample has fewer rows than columns, S with F = S'S
   Index pool_matrix_at_ = -1;
   std::vector<double> curve_;  ///< the mean influence, at margins of 0 to 4 standard deviations
   Index curve_at_ = -1;

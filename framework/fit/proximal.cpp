@@ -34,8 +34,10 @@ class ProximalSolver {
           solution_.uncertainty = left ? left->norm() : 1e4 * size;
           return solution_;
         }
-        if (size > std::exchange(last_size, size) / 3) budget -= newton_cost();
-        if (budget < 0 || !newton_step(here, size)) break;
+        const Vector plain = apply_prox(problem_, forward(solution_.w, here.gradient), step_);
+        const double cost = newton_cost(plain);
+        if (size > std::exchange(last_size, size) / 3 || cost > static_cast<double>(passes)) budget -= cost;
+        if (budget < 0 || !newton_step(here, plain, size)) break;
       }
     }
     return solution_;
@@ -43,12 +45,12 @@ class ProximalSolver {
 
  private:
   /// In passes over the matrix: the products, a derivative of the prox for each coefficient, and the search.
-  [[nodiscard]] double newton_cost() const {
-    const auto active = static_cast<double>((solution_.w.array() != 0).count());
+  [[nodiscard]] double newton_cost(const Vector& plain) const {
+    const auto active = static_cast<double>((plain.array() != 0).count());
     const auto n = static_cast<double>(problem_.rows());
     const double products =
         square(active) * (1 + 3 * active / n) / (12 * static_cast<double>(problem_.columns()));
-    return products + std::min(active / 4, 200 * active / n) + 3;
+    return products + std::min(active / 4, 200 * active / n) + 8;
   }
   LossGradient evaluate(const Vector& w) {
     check_interrupt();
@@ -117,11 +119,11 @@ class ProximalSolver {
     return direction;
   }
 
-  /// Takes the longest part of a Newton step that, after one prox step, does better than a prox step alone.
-  bool newton_step(const LossGradient& here, double size) {
+  /// Takes the longest part of a Newton step that, after one prox step, does better than `plain`, a prox step
+  /// alone.
+  bool newton_step(const LossGradient& here, const Vector& plain, double size) {
     const std::optional<Vector> direction = newton_direction(here);
     if (!direction) return false;
-    const Vector plain = apply_prox(problem_, forward(solution_.w, here.gradient), step_);
     const double to_beat = problem_.objective(plain, problem_.x() * plain);
     for (double length = 1; length > 1e-3; length /= 3) {
       const Vector moved = solution_.w + length * *direction;

@@ -5,6 +5,24 @@
 
 namespace ermine {
 
+namespace {
+
+/// Q' W Q for the orthonormal Q = X R^-1. Forming Q is slower, and only ill-conditioned columns need it.
+Matrix whitened_form(const Problem& problem, const Factor& factor, const Response& response) {
+  if (!factor.well_conditioned()) {
+    Matrix basis = problem.x();
+    factor.whiten(basis);
+    return response.form(basis);
+  }
+  Matrix form = response.form(problem.x());
+  factor.whiten(form);
+  form.transposeInPlace();
+  factor.whiten(form);
+  return form;
+}
+
+}  // namespace
+
 KnownPrecision::KnownPrecision(const Problem& problem, Matrix covariance) {
   const auto x = problem.x().leftCols(problem.penalised());
   if (covariance.cols() == 1) {  // a diagonal
@@ -33,24 +51,20 @@ std::optional<Debiased> debias_projected(const Problem& problem, const Response&
   const std::optional<Factor> factor =
       Factor::of(problem.x(), Vector::Ones(problem.rows()), problem.on_penalised(0));
   if (!factor) return std::nullopt;
-  Matrix basis = problem.x();
-  factor->whiten(basis);
-  Matrix damped = response.damp(basis);
-  const double trace_outside = response.trace() - response.forms(basis, damped).sum();  // tr (I - P) W
-  const double outside =
-      (response.psi - basis * (basis.transpose() * response.psi)).squaredNorm();  // |(I - P) psi|^2
-  factor->unwhiten(basis);
-  factor->unwhiten(damped);
-  const auto duals = basis.leftCols(problem.penalised());  // X G, with G = (X'X)^-1
-  const Eigen::ArrayXd spreads = column_squares(duals);    // G_jj
-  const Eigen::ArrayXd pulls = duals.transpose() * response.psi;
+  const Vector fitted = factor->solve(problem.x().transpose() * response.psi);  // G X' psi, with G = (X'X)^-1
+  const Eigen::ArrayXd pulls = fitted.head(problem.penalised());
+  const double outside = (response.psi - problem.x() * fitted).squaredNorm();  // |(I - P) psi|^2
+  Matrix roots = Matrix::Identity(problem.penalised(), problem.columns());     // rows of R^-1
+  factor->whiten(roots);
+  const Eigen::ArrayXd spreads = roots.rowwise().squaredNorm();  // G_jj
   const auto spare = static_cast<double>(problem.rows() - problem.columns());
   Debiased result;
   if (is_least_squares(problem)) {
     result = {Vector::Zero(pulls.size()), (spreads * outside / spare).sqrt() / response.curvatures[0], spare};
   } else {
-    const Eigen::ArrayXd traces =
-        trace_outside + response.forms(duals, damped.leftCols(duals.cols())).array() / spreads;
+    const Matrix form = whitened_form(problem, *factor, response);
+    const Eigen::ArrayXd own = Matrix(roots * form).cwiseProduct(roots).rowwise().sum();  // z' W z
+    const Eigen::ArrayXd traces = response.trace() - form.trace() + own / spreads;
     result = {(spare + 1) * pulls / traces,
               ((spare + 1) * (spreads * outside + pulls.square())).sqrt() / traces};
   }

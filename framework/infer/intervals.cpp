@@ -139,8 +139,9 @@ class Inference {
     constexpr double fewest_rows = 15;
     const auto n = static_cast<double>(problem_.rows());
     const auto x = problem_.x().leftCols(errors.size());
-    const Eigen::ArrayXd kurtosis =
-        n * column_squares(x.cwiseAbs2()).array() / column_squares(x).array().square();
+    Eigen::ArrayXd kurtosis = Eigen::ArrayXd::Zero(x.cols());
+    for (Index i = 0; i < x.rows(); ++i) kurtosis += x.row(i).transpose().array().square().square();
+    kurtosis *= n / column_squares(x).array().square();
     result_.tests_only = options_.direction && (kurtosis > highest_kurtosis).any();
     const auto thin = kurtosis > highest_kurtosis && kurtosis * fewest_rows > n;
     result_.withheld = thin.count();

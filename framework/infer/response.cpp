@@ -71,13 +71,13 @@ Response::Response(const Problem& problem, const Fit& fitted, TraceMethod method
   df = local->leverage().sum();
 }
 
-Matrix Response::damp(const MatrixIn& columns) const {
-  return damped_.size() > 0 ? Matrix(damped_.transpose() * columns) : Matrix(0, columns.cols());
-}
-
-Vector Response::forms(const MatrixIn& columns, const MatrixIn& damped) const {
-  if (dense_.size() > 0) return (dense_ * columns).cwiseProduct(columns).colwise().sum();
-  return column_squares(columns, in(curvatures)) - column_squares(damped);
+Matrix Response::form(const MatrixIn& columns) const {
+  if (dense_.size() > 0) return columns.transpose() * dense_ * columns;
+  Matrix form = weighted_gram(columns, curvatures);
+  if (damped_.size() > 0)
+    form -= weighted_gram(Matrix(damped_.transpose() * columns), Vector::Ones(damped_.cols()));
+  symmetrise(form);
+  return form;
 }
 
 }  // namespace ermine

@@ -20,12 +20,8 @@ class Response {
   double df = 0;    ///< the sum of the leverages
 
   [[nodiscard]] double trace() const { return diagonal.sum(); }
-  /// u' W u for each column u.
-  [[nodiscard]] Vector forms(const MatrixIn& columns) const { return forms(columns, damp(columns)); }
-  /// The same in two parts. The costly one, B' C u, is linear in u, so it serves for combinations of the
-  /// columns.
-  [[nodiscard]] Matrix damp(const MatrixIn& columns) const;
-  [[nodiscard]] Vector forms(const MatrixIn& columns, const MatrixIn& damped) const;
+  /// U' W U
+  [[nodiscard]] Matrix form(const MatrixIn& columns) const;
 
  private:
   Matrix damped_;  ///< C B

@@ -39,10 +39,12 @@ std::vector<double> default_factors(const Problem& problem, Index count) {
 class Scorer {
  public:
   Scorer(const Problem& problem, const Metric& metric, const TuneOptions& options)
-      : problem_(problem),
+      : whole_(problem),
+        spectrum_(RidgeSpectrum::of(problem)),
+        narrow_(!spectrum_ && ridge_strength(*problem.penalty) && problem.features->wide()),
+        problem_(narrow_ ? problem.narrowed() : problem),
         metric_(metric),
         criterion_(options.criterion),
-        spectrum_(RidgeSpectrum::of(problem)),
         // A row that is alone in its class has no prediction at any strength, so no score counts it.
         weights_(problem.without(sole_supports(problem)).weights) {
     const auto n = static_cast<double>(problem.rows());
@@ -52,17 +54,27 @@ class Scorer {
   }
 
   [[nodiscard]] bool exact() const { return exact_; }
-  /// The latest fit; empty if none was needed.
-  [[nodiscard]] const Vector& w() const { return w_; }
+  /// Keeps the latest point for `kept_w`.
+  void keep() { kept_ = latest_; }
+
+  [[nodiscard]] Vector kept_w() const {
+    if (narrow_) return whole_.features->narrow().expand(kept_.w.transpose()).transpose();
+    if (kept_.z.size() == 0) return kept_.w;
+    // At the minimum, lambda w is minus the loss's gradient.
+    Vector w = problem_.x().transpose() * problem_.slopes(kept_.z) / (-kept_.lambda * problem_.weights.sum());
+    if (problem_.intercept()) w[problem_.penalised()] += (kept_.z - problem_.x() * w).mean();
+    return w;
+  }
 
   TunePath::Point at(double factor) {
     Problem scaled = problem_;
     scaled.penalty = problem_.penalty->scaled(factor);
-    TunePath::Point point{factor, undefined, undefined, problem_.penalised()};
+    TunePath::Point point{factor, undefined, undefined, whole_.penalised()};
     const double lambda = ridge_strength(*scaled.penalty).value_or(0);
     if (spectrum_ && spectrum_->resolves(lambda)) {
       const RidgeSpectrum::Smoothed whole = spectrum_->at(lambda);
       score_linearised(whole.z, whole.reach, point);
+      latest_ = {{}, whole.z, lambda};
       if (!exact_) return point;
       // Under the deletions' own penalty, that of n - 1 rows, one step is exact.
       const RidgeSpectrum::Smoothed less =
@@ -70,14 +82,14 @@ class Scorer {
       point.score = mean_error(one_step_predictions(less.z, less.reach));
       return point;
     }
-    Fit fitted = fit(scaled, default_tolerance, w_);
-    point.active = (fitted.w.head(problem_.penalised()).array() != 0).count();
+    Fit fitted = fit(scaled, default_tolerance, latest_.w);
+    if (!narrow_) point.active = (fitted.w.head(problem_.penalised()).array() != 0).count();
     if (exact_) {
       score_exactly(scaled, fitted, point);
     } else if (const std::optional<LocalModel> local = LocalModel::active(scaled, fitted.w, fitted.z)) {
       score_linearised(fitted.z, local->reach, point);
     }
-    w_ = std::move(fitted.w);
+    latest_ = {std::move(fitted.w)};
     return point;
   }
 
@@ -116,18 +128,29 @@ class Scorer {
     point.score = mean_error(predictions);
   }
 
-  const Problem& problem_;
+  /// A fit, or the predictions from which one follows.
+  struct Solved {
+    Vector w;
+    Vector z;
+    double lambda = 0;
+  };
+
+  const Problem& whole_;
+  std::optional<RidgeSpectrum> spectrum_;
+  bool narrow_;
+  Problem problem_;  ///< narrowed, where that pays
   const Metric& metric_;
   TuneCriterion criterion_;
-  std::optional<RidgeSpectrum> spectrum_;
   Vector weights_;
   bool exact_;
-  Vector w_;
+  Solved latest_;
+  Solved kept_;
 };
 
 }  // namespace
 
 TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& options) {
+  const SerialScope small(problem.rows() * problem.x().size() < 100000);
   std::vector<double> factors =
       options.factors.empty() ? default_factors(problem, options.count) : options.factors;
   std::sort(factors.begin(), factors.end(), std::greater());
@@ -149,7 +172,7 @@ TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& o
     const Index last = std::ssize(path.points) - 1;
     if (std::isfinite(point.score) && (path.best < 0 || point.score < path.points[path.best].score)) {
       path.best = last;
-      path.w = scorer.w();
+      scorer.keep();
     }
     if (path.best < 0 || !options.factors.empty() || last < 3) continue;
     const double least = path.points[path.best].score;
@@ -166,6 +189,7 @@ TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& o
   if (path.best < 0)
     throw ComputeError(
         "no penalty strength on the path has a defined score. Add a ridge term, or give 'factors'");
+  path.w = scorer.kept_w();
   return path;
 }
 

@@ -28,7 +28,7 @@ struct TunePath {
   };
   std::vector<Point> points;  ///< from the strongest penalty down
   Index best = -1;
-  Vector w;  ///< a start for the fit at the best; it may be empty
+  Vector w;  ///< a start for the fit at the best
   bool exact = false;
   bool still_falling = false;  ///< at the end of the default path
 };

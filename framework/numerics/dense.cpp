@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <memory_resource>
 #include <string_view>
 #include <unordered_set>
 
@@ -86,11 +87,20 @@ void symmetrise(Matrix& upper) {
 }
 
 std::vector<Index> distinct_rows(const MatrixIn& x) {
-  std::unordered_set<std::string_view> seen(x.rows());
+  const auto bytes = [&](Index i) {
+    return std::string_view(reinterpret_cast<const char*>(x.row(i).data()), x.cols() * sizeof(double));
+  };
+  std::vector<std::size_t> hashes(x.rows());
+  parallel_blocks(x.rows(), 1 + 200000 / (1 + x.cols()), [&](Index first, Index size) {
+    for (Index i = first; i < first + size; ++i) hashes[i] = std::hash<std::string_view>()(bytes(i));
+  });
+  const auto hash = [&](Index i) { return hashes[i]; };
+  const auto equal = [&](Index a, Index b) { return hashes[a] == hashes[b] && bytes(a) == bytes(b); };
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::unordered_set<Index, decltype(hash), decltype(equal)> seen(x.rows(), hash, equal, &arena);
   std::vector<Index> rows;
   for (Index i = 0; i < x.rows(); ++i) {
-    if (seen.emplace(reinterpret_cast<const char*>(x.row(i).data()), x.cols() * sizeof(double)).second)
-      rows.push_back(i);
+    if (seen.insert(i).second) rows.push_back(i);
   }
   return rows;
 }

@@ -85,7 +85,7 @@ std::optional<Factor> Factor::of(const MatrixIn& x, const Vector& weights, const
   if (x.cols() == 0) return Factor(Matrix());
   if (!weights.allFinite()) return std::nullopt;
   if (gram.size() == 0) gram = weighted_gram(x, weights);
-  if (auto upper = safe_cholesky(std::move(gram), ridge)) return Factor(std::move(*upper));
+  if (auto upper = safe_cholesky(std::move(gram), ridge)) return Factor(std::move(*upper), true);
   Matrix upper = triangle_of_rows(x, weights, ridge);
   if (!(reciprocal_condition(upper) > rank_limit / 100)) return std::nullopt;
   return Factor(std::move(upper));

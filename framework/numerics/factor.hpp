@@ -19,6 +19,9 @@ class Factor {
 
   [[nodiscard]] const Matrix& upper() const { return upper_; }
 
+  /// Whether M itself, and not only its rows, determines R to about nine digits.
+  [[nodiscard]] bool well_conditioned() const { return well_conditioned_; }
+
   /// M^-1 right
   [[nodiscard]] Vector solve(Vector right) const;
   /// Each row r becomes R^-T r. In these coordinates M is the identity.
@@ -30,8 +33,10 @@ class Factor {
   [[nodiscard]] Vector quadratic_forms(Matrix rows) const;
 
  private:
-  explicit Factor(Matrix upper) : upper_(std::move(upper)) {}
+  explicit Factor(Matrix upper, bool well_conditioned = false)
+      : upper_(std::move(upper)), well_conditioned_(well_conditioned) {}
   Matrix upper_;
+  bool well_conditioned_;
 };
 
 /// Overwrites the upper triangle of a symmetric matrix with its Cholesky factor. False if it is not positive.

@@ -2,30 +2,16 @@
 
 Needs NumPy, SciPy and scikit-learn. Each timed job returns seconds.
 """
-import time
-from collections.abc import Callable
-from typing import Any
+import warnings
 
 import numpy as np
-from scipy.linalg import blas, lapack
-from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.linalg import blas, lapack, solve_triangular
+from scipy.optimize import fsolve
+from scipy.special import expit, roots_hermitenorm, roots_legendre
+from sklearn import linear_model
 
-Array = Any  # a NumPy array; its own annotations differ too much between versions
-
-
-class Reached(Exception):
-    """Stops L-BFGS at the wanted gradient norm, in any version of SciPy."""
-
-
-def seconds(work: Callable[[], object], repeats: int = 3) -> float:
-    """The least of a few timings: machines are noisy."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+from harness import seconds
+from solvers import Array, elastic_prox, fista, lbfgs
 
 
 def gaussian(n: int, d: int, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -33,44 +19,21 @@ def gaussian(n: int, d: int, rng: np.random.Generator) -> tuple[Array, Array]:
     return X, X @ beta / np.linalg.norm(beta)
 
 
-def lbfgs(X: Array, y: Array, lam: float, start: Array, without: int | None = None) -> Array:
-    """Ridge-logistic fit to gradient norm 1e-8; quicker than scikit-learn, glum and glmnet at that accuracy."""
-    share = np.ones(len(y))
-    if without is not None:
-        share[without] = 0
-    share /= share.sum()
-    norm = [1.0]
-
-    def objective(w: Array) -> tuple[float, Array]:
-        margin = y * (X @ w)
-        gradient = lam * w - X.T @ (share * y * expit(-margin))
-        norm[0] = float(np.linalg.norm(gradient))
-        return share @ np.logaddexp(0, -margin) + lam / 2 * w @ w, gradient
-
-    def stop(w: Array) -> None:
-        if norm[0] < 1e-8:
-            raise Reached(w)
-
-    try:
-        return minimize(objective, start, jac=True, method="L-BFGS-B", callback=stop, options={"ftol": 0, "gtol": 0}).x
-    except Reached as reached:
-        return reached.args[0]
-
-
 def logistic_fit(X: Array, y: Array, lam: float) -> float:
-    return seconds(lambda: lbfgs(X, y, lam, np.zeros(X.shape[1])))
+    return seconds(lambda: lbfgs("logistic", X, y, lam, np.zeros(X.shape[1])))
 
 
 def logistic_refit_loop(X: Array, y: Array, lam: float, sample: int = 8) -> float:
     """Exact leave-one-out as published tools do it, warm-started; scaled up from `sample` rows."""
-    w = lbfgs(X, y, lam, np.zeros(X.shape[1]))
-    return seconds(lambda: [lbfgs(X, y, lam, w, i) for i in range(sample)], 2) * len(y) / sample
+    w = lbfgs("logistic", X, y, lam, np.zeros(X.shape[1]))
+    rest = [(np.delete(X, i, 0), np.delete(y, i)) for i in range(sample)]
+    return seconds(lambda: [lbfgs("logistic", A, b, lam, w) for A, b in rest], 2) * len(y) / sample
 
 
 def logistic_batched(X: Array, y: Array, lam: float, block: int = 200) -> float:
     """Exact leave-one-out by batched chord steps in double precision; set-up, plus one block scaled up."""
     n, d = X.shape
-    w = lbfgs(X, y, lam, np.zeros(d))
+    w = lbfgs("logistic", X, y, lam, np.zeros(d))
     p = expit(-y * (X @ w))
     slope, curvature, rows = -y * p, p * (1 - p), np.arange(block)
     inverse = np.empty((d, d))
@@ -100,24 +63,67 @@ def logistic_batched(X: Array, y: Array, lam: float, block: int = 200) -> float:
 
 def ridge_loo(X: Array, y: Array, lam: float) -> float:
     """scikit-learn's RidgeCV, which gives only the leave-one-out residuals."""
-    from sklearn.linear_model import RidgeCV
-    return seconds(lambda: RidgeCV([lam * (len(y) - 1)], fit_intercept=False).fit(X, y))
+    return seconds(lambda: linear_model.RidgeCV([lam * (len(y) - 1)], fit_intercept=False).fit(X, y))
 
 
-def fista(X: Array, y: Array, l1: float, l2: float, start: Array) -> Array:
-    """Huber (delta 1) with elastic net to optimality 1e-8, for standard Gaussian X."""
+def tune_ridge(X: Array, y: Array) -> float:
+    return seconds(lambda: linear_model.RidgeCV(np.geomspace(1e-2, 1e5, 20), fit_intercept=False).fit(X, y))
+
+
+def tune_logistic(X: Array, y: Array) -> float:
+    """Five folds at scikit-learn's default tolerance, 1e-4."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)  # no set of options suits every version
+        model = linear_model.LogisticRegressionCV(Cs=20, fit_intercept=False, max_iter=1000)
+        return seconds(lambda: model.fit(X, y), 1)
+
+
+def huber_intervals(X: Array, y: Array, lam: float) -> float:
+    """The fit, and the `projected` corrections and standard errors of docs/intervals.md."""
     n, d = X.shape
-    lipschitz, w, v, t = 1.05 * (1 + (d / n) ** 0.5) ** 2, start, start, 1.0
-    for _ in range(100000):
-        u = v + X.T @ np.clip(y - X @ v, -1, 1) / (n * lipschitz)
-        new = (u - np.clip(u, -l1 / lipschitz, l1 / lipschitz)) / (1 + l2 / lipschitz)
-        if np.abs(new - v).max() * lipschitz < 1e-8:
-            return new
-        if (v - new) @ (new - w) > 0:
-            t = 1.0
-        t_new = (1 + (1 + 4 * t * t) ** 0.5) / 2
-        v, w, t = new + (t - 1) / t_new * (new - w), new, t_new
-    raise RuntimeError("FISTA did not converge")
+
+    def work() -> tuple[Array, Array]:
+        residuals = y - X @ lbfgs("huber", X, y, lam, np.zeros(d))
+        psi, inside = np.clip(residuals, -1, 1), X[np.abs(residuals) < 1]
+        inner, inverse = inside.T @ inside, np.linalg.inv(X.T @ X)
+        root = np.linalg.cholesky(inner + n * lam * np.eye(d))
+        damped = solve_triangular(root, inner, lower=True)
+        response = inverse @ (inner - damped.T @ damped)  # G X'WX
+        trace = len(inside) - np.trace(solve_triangular(root.T, damped)) - np.trace(response)
+        traces = trace + np.sum(response * inverse, axis=1) / inverse.diagonal()
+        pulls = inverse @ (X.T @ psi)
+        outside = np.sum((psi - X @ pulls) ** 2)
+        return (n - d + 1) * pulls / traces, np.sqrt((n - d + 1) * (inverse.diagonal() * outside + pulls ** 2)) / traces
+
+    return seconds(work)
+
+
+def logistic_limit(alpha: float, lam: float) -> tuple[float, float]:
+    """The fixed point alone, for sign labels, by SciPy's root finder: its seconds, and m."""
+    xi, xi_weights = roots_hermitenorm(60)
+    nodes, node_weights = roots_legendre(60)
+    margin = 4 * (nodes[:, None] + 1)  # by symmetry, only y = 1 and a positive margin
+    weights = 4 * node_weights[:, None] * np.exp(-margin ** 2 / 2) * xi_weights / np.pi
+
+    def excess(logs: Array) -> Array:
+        m, s, V = np.exp(logs)
+        r = start = m * margin + s * xi
+        for _ in range(50):
+            f = expit(-r)
+            r = r - (step := (r - start - V * f) / (1 + V * f * (1 - f)))
+            if np.abs(step).max() < 1e-10:
+                break
+        dual = np.sum(weights * f * (1 - f) / (1 + V * f * (1 - f)))
+        new = [np.sum(weights * f * margin) + m * dual, np.sqrt(np.sum(weights * f * f) / alpha), 1 / alpha]
+        return np.log(np.array(new) / (lam + dual)) - logs
+
+    return seconds(lambda: fsolve(excess, np.zeros(3))), float(np.exp(fsolve(excess, np.zeros(3))[0]))
+
+
+def huber_net(X: Array, y: Array, l1: float, l2: float, start: Array) -> Array:
+    """Huber (delta 1) with elastic net, for standard Gaussian X, whose top eigenvalue is known."""
+    top = 1.05 * (1 + (X.shape[1] / len(y)) ** 0.5) ** 2
+    return fista(lambda z: np.clip(z - y, -1, 1), X, elastic_prox(l1, l2), top, start)
 
 
 def sparse_problem(n: int, d: int, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -127,21 +133,20 @@ def sparse_problem(n: int, d: int, rng: np.random.Generator) -> tuple[Array, Arr
 
 
 def huber_fit(X: Array, y: Array, l1: float, l2: float) -> float:
-    return seconds(lambda: fista(X, y, l1, l2, np.zeros(X.shape[1])))
+    return seconds(lambda: huber_net(X, y, l1, l2, np.zeros(X.shape[1])))
 
 
 def huber_refit_loop(X: Array, y: Array, l1: float, l2: float, sample: int = 8) -> float:
-    w = fista(X, y, l1, l2, np.zeros(X.shape[1]))
+    w = huber_net(X, y, l1, l2, np.zeros(X.shape[1]))
     rest = [(np.delete(X, i, 0), np.delete(y, i)) for i in range(sample)]
-    return seconds(lambda: [fista(A, b, l1, l2, w) for A, b in rest], 2) * len(y) / sample
+    return seconds(lambda: [huber_net(A, b, l1, l2, w) for A, b in rest], 2) * len(y) / sample
 
 
-def margin_sampling(X: Array, y: Array, lam: float, start: int = 10, queries: int = 500) -> float:
+def margin_sampling(X: Array, y: Array, lam: float, queries: int) -> float:
     """A warm-started scikit-learn loop: 4 times quicker than modAL and 7 times quicker than scikit-activeml."""
-    from sklearn.linear_model import LogisticRegression
-
     def loop() -> None:
-        chosen, model = list(range(start)), LogisticRegression(fit_intercept=False, warm_start=True)
+        chosen = [*np.flatnonzero(y > 0)[:5], *np.flatnonzero(y < 0)[:5]]
+        model = linear_model.LogisticRegression(fit_intercept=False, warm_start=True)
         for _ in range(queries):
             model.C = 1 / (lam * len(chosen))
             margin = np.abs(X @ model.fit(X[chosen], y[chosen]).coef_[0])

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_info
 
-import targets  # noqa: F401 (these two register their jobs)
+import targets  # noqa: F401 (these three register their jobs)
 import survey  # noqa: F401
+import commands  # noqa: F401
 from harness import JOBS
 
 

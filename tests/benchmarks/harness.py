@@ -3,13 +3,13 @@ import json
 import shutil
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-import baselines
+from solvers import Array
 
 ROOT = Path(__file__).resolve().parents[2]
 JOBS: dict[str, Callable[[Path], None]] = {}
@@ -20,10 +20,35 @@ def job(function: Callable[[Path], None]) -> Callable[[Path], None]:
     return function
 
 
+def trials(repeats: int) -> Iterator[int]:
+    """`repeats` turns. Machines are noisy, so quick work gets up to seven; work that takes over 5 s gets one."""
+    start = time.perf_counter()
+    for turn in range(max(repeats, 7)):
+        yield turn
+        if time.perf_counter() - start > (5 if turn + 1 < repeats else 0.25):
+            return
+
+
+def seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The least of a few timings."""
+    times = []
+    for _ in trials(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def settle() -> None:
+    """NumPy's threads spin for a while after their work, and would take cores from the next process."""
+    time.sleep(0.15)
+
+
 def ermine(folder: Path, *arguments: object, repeats: int = 3, launcher: Sequence[str] = ()) -> dict[str, float]:
     """The least of a few runs: each step's seconds, the whole command's, and its peak memory in GB."""
     best: dict[str, float] = {}
-    for _ in range(repeats):
+    settle()
+    for _ in trials(repeats):
         shutil.rmtree(folder / "out", ignore_errors=True)  # or a study would reuse its cells
         start = time.perf_counter()
         process = subprocess.run(["time", "-f", "%M", *launcher, str(ROOT / "build/bin/ermine"), *map(str, arguments),
@@ -35,14 +60,23 @@ def ermine(folder: Path, *arguments: object, repeats: int = 3, launcher: Sequenc
     return best
 
 
-def on_arrays(folder: Path, X: baselines.Array, y: baselines.Array, **settings: Any) -> Path:
-    """A spec on the very rows that the baselines get."""
-    np.save(folder / "x.npy", X)
-    np.save(folder / "y.npy", y)
+def in_python(folder: Path, function: str, **options: Any) -> dict[str, float]:
+    """The seconds of a whole `call` on the arrays that `on_arrays` saved, and of the `computing` within it."""
+    settle()
+    # The package in build/ is for Debian's Python, whichever runs the baselines.
+    return dict(json.loads(subprocess.check_output(["/usr/bin/python3", Path(__file__).with_name("python_call.py"),
+                                                    folder, function, json.dumps(options)])))
+
+
+def on_arrays(folder: Path, X: Array, y: Array, **settings: Any) -> Path:
+    """A spec on the very rows that the baselines get. Its first 1000 rows are saved apart, to serve as test rows."""
+    for name, array in (("x", X), ("y", y), ("x_test", X[:1000]), ("y_test", y[:1000])):
+        np.save(folder / f"{name}.npy", array)
     design = {"name": "file", "path": "x.npy", "labels": "y.npy"}
+    if settings.pop("test_rows", False):
+        design |= {"test": "x_test.npy", "test_labels": "y_test.npy"}
     (folder / "spec.yaml").write_text(json.dumps({"design": design, "intercept": False, "standardize": False,
-                                                  "figures": "none",
-                                                  **settings}))
+                                                  "figures": "none", **settings}))
     return folder / "spec.yaml"
 
 

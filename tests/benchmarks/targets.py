@@ -7,12 +7,19 @@ from pathlib import Path
 import numpy as np
 
 import baselines
-from harness import ROOT, compare, ermine, job, limit, on_arrays
+from harness import ROOT, compare, ermine, in_python, job, limit, on_arrays, seconds
+from solvers import Array
 
 
 def blas_rate(kind: type) -> float:
-    square: baselines.Array = np.ones((2000, 2000), kind)
-    return 2 * 2000 ** 3 / baselines.seconds(lambda: square @ square)
+    square: Array = np.ones((2000, 2000), kind)
+    return 2 * 2000 ** 3 / seconds(lambda: square @ square)
+
+
+def print_products(n: int, d: int, sweeps: float) -> None:
+    """A Gram matrix, its factor and two triangular solves in double precision, and two single products a sweep."""
+    time = (3 * n + d / 3) * d * d / blas_rate(np.float64) + 4 * sweeps * n * n * d / blas_rate(np.float32)
+    print(f"  its products alone, at NumPy's measured rate: {time:.3g} s")
 
 
 @job
@@ -24,9 +31,7 @@ def logistic(folder: Path) -> None:
     compare("  all deletions", ours["loo"], "batched NumPy", baselines.logistic_batched(X, y, 0.05), 3.5)
     compare("  all deletions", ours["loo"], "refit loop", baselines.logistic_refit_loop(X, y, 0.05), 100)
     limit("  peak memory", ours["memory"], 1, "GB")
-    # Two double-precision triangles and a Gram matrix, and 4.7 single-precision n x n x d products.
-    products = 3.2 * 4000 * 2000 ** 2 / blas_rate(np.float64) + 9.4 * 4000 ** 2 * 2000 / blas_rate(np.float32)
-    print(f"  its products alone, at NumPy's measured rate: {products:.3g} s")
+    print_products(4000, 2000, 2.35)
 
 
 @job
@@ -42,8 +47,11 @@ def hard(folder: Path) -> None:
         spec = on_arrays(folder, X, y, loss="logistic", penalty={"name": "ridge", "lambda": strength})
         compare(f"{name}, all deletions", ermine(folder, "run", spec, repeats=1)["loo"], "refit loop",
                 baselines.logistic_refit_loop(X, y, strength, 4), 30)
-    large = ermine(folder, "run", ROOT / "experiments/quickstart.yaml", "design.alpha=10", "figures=none", repeats=1)
-    limit(f"logistic 20000 x 2000, exact in {large['loo']:.3g} s", large["memory"], 3, "GB")
+    for n, most in ((20000, 3), (40000, 6)):
+        large = ermine(folder, "run", ROOT / "experiments/quickstart.yaml", f"design.alpha={n // 2000}", "figures=none",
+                       repeats=1)
+        limit(f"logistic {n} x 2000, exact in {large['loo']:.3g} s", large["memory"], most, "GB")
+        print_products(n, 2000, 2)
     tiny = ermine(folder, "run", ROOT / "experiments/quickstart.yaml", "design.d=20", "figures=none", repeats=10)
     limit("a tiny job's whole command", tiny["command"], 0.05)
 
@@ -61,8 +69,11 @@ def ridge(folder: Path) -> None:
 @job
 def theory(folder: Path) -> None:
     point = [ROOT / "experiments/figure3.yaml", "theory.margins=null", "figures=none"]
-    limit("theory, one logistic point with Q(k) and moments",
-          ermine(folder, "run", *point, "theory.laws=false", "theory.spectrum=false")["theory"], 0.02)
+    ours = ermine(folder, "run", *point, "theory.laws=false", "theory.spectrum=false")["theory"]
+    limit("theory, one logistic point with Q(k) and moments", ours, 0.02)
+    theirs, m = baselines.logistic_limit(2, 0.05)
+    assert abs(json.loads((folder / "out/summary.json").read_text())["theory"]["m"] - m) < 1e-6
+    compare("  the same", ours, "the fixed point alone, in SciPy", theirs, 1)
     limit("  with the laws and the spectrum", ermine(folder, "run", *point)["theory"], 0.02)
     specs = [path for path in sorted(ROOT.glob("experiments/figure[1-4]*.yaml"))
              if "shared" not in path.read_text() or (ROOT.parent / "shared").exists()]
@@ -103,8 +114,8 @@ def reading(folder: Path) -> None:
     ours = ermine(folder, "run", folder / "spec.yaml", "intercept=false", "standardize=false", repeats=5)
     labels = np.loadtxt(folder / "out/samples.csv", delimiter=",", skiprows=1, usecols=3)
     assert np.array_equal(labels, X[:, 0])
-    name, seconds = baselines.read_table(str(folder / "wide.csv"))
-    compare(f"reading {(folder / 'wide.csv').stat().st_size / 1e6:.0f} MB of CSV", ours["data"], name, seconds, 1 / 1.5)
+    name, theirs = baselines.read_table(str(folder / "wide.csv"))
+    compare(f"reading {(folder / 'wide.csv').stat().st_size / 1e6:.0f} MB of CSV", ours["data"], name, theirs, 1 / 1.5)
     limit("  peak memory", ours["memory"] * 1e9 / X.nbytes, 2.5, "times the matrix")
 
 
@@ -123,14 +134,11 @@ def selection(folder: Path) -> None:
     X, signal = baselines.gaussian(20000, 500, np.random.default_rng(0))
     y = np.sign(signal)
     spec = on_arrays(folder, X, y, loss="logistic", penalty={"name": "ridge", "lambda": 0.05},
-                     steps=[{"select": {"start": 10, "budget": 510}}])
-    np.save(folder / "x_test.npy", X[:1000])
-    np.save(folder / "y_test.npy", y[:1000])
-    test = [f"design.test={folder}/x_test.npy", f"design.test_labels={folder}/y_test.npy"]
-    loop = baselines.margin_sampling(X, y, 0.05)
-    compare("500 margin queries on 20000 x 500", ermine(folder, "run", spec, *test, "select.selector=margin")["select"],
+                     steps=[{"select": {"start": 10, "budget": 510}}], test_rows=True)
+    loop = baselines.margin_sampling(X, y, 0.05, 500)
+    compare("500 margin queries on 20000 x 500", ermine(folder, "run", spec, "select.selector=margin")["select"],
             "scikit-learn loop", loop, 4)
-    compare("  error_reduction", ermine(folder, "run", spec, *test, "select.selector=error_reduction")["select"],
+    compare("  error_reduction", ermine(folder, "run", spec, "select.selector=error_reduction")["select"],
             "that loop", loop, 0.5)
 
 
@@ -141,6 +149,19 @@ def outside(folder: Path) -> None:
                     "--plugin-path", ROOT / "build/plugins")["loo"]
     compare("deletions with an outside loss of value and slope alone", theirs, "the shipped logistic loss",
             ermine(folder, "run", *spec)["loo"], 0.5)
+
+
+@job
+def python(folder: Path) -> None:
+    X, signal = baselines.gaussian(4000, 2000, np.random.default_rng(0))
+    model = {"loss": "logistic", "penalty": {"name": "ridge", "lambda": 0.05}}
+    runner = ermine(folder, "run", on_arrays(folder, X, np.sign(signal), **model))
+    for function, computing in (("fit", runner["fit"]), ("leave_one_out", runner["fit"] + runner["loo"])):
+        limit(f"Python {function}, 4000 x 2000", in_python(folder, function, **model)["call"] / computing, 1.1,
+              "times the runner's computing")
+    on_arrays(folder, X[:30, :5], np.sign(signal[:30]))
+    small = in_python(folder, "fit", **model)
+    limit("Python overhead on a small fit", 1000 * (small["call"] - small["computing"]), 0.2, "ms")
 
 
 @job

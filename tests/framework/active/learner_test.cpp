@@ -30,6 +30,27 @@ TEST_CASE("updated fits equal fresh ones, and margin takes the nearest row") {
   }
 }
 
+TEST_CASE("with few rows, the fit and its inverse Hessian in their span equal those in all features") {
+  for (const bool intercept : {false, true}) {
+    Problem pool =
+        random_problem({"logistic", "{name: ridge, lambda: 0.02}", 100, 150, intercept, true, 1, 0.5, 0.6});
+    Matrix x = pool.x();
+    x.row(5) = x.row(4);  // neither a copy nor a near-copy may spoil the basis
+    x.row(40) = x.row(39) + 1e-9 * x.row(99);
+    if (intercept) x.col(150).setOnes();
+    pool.features = std::make_shared<Features>(x, intercept);
+    GrowingFit spanned(pool, 70);
+    GrowingFit whole(pool, 150);
+    for (Index count = 0, size = 45; count < 70; count += std::exchange(size, 5)) {
+      for (GrowingFit* fit : {&spanned, &whole}) fit->add(index_range(size, count));
+      const Vector fresh = plain_newton(pool.only(spanned.rows()), Vector::Zero(pool.columns()));
+      CHECK((spanned.w() - fresh).norm() < 1e-6 * fresh.norm());
+      const MatrixOf<float> solved = whole.solve(x.cast<float>());
+      CHECK((spanned.solve(x.cast<float>()) - solved).norm() < 1e-4 * solved.norm());
+    }
+  }
+}
+
 TEST_CASE("the screen passes on the rows that are truly nearest") {
   const Problem pool = random_problem({"logistic", "ridge", 5000, 300, true, false, 2, 1, 0.5});
   const MarginScreen screen(pool.x());

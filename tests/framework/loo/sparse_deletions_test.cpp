@@ -128,8 +128,8 @@ TEST_CASE("the trace matches finite differences") {
       for (const TraceMethod method : {TraceMethod::closed_form, TraceMethod::jacobian}) {
         const Response response(problem, fitted, method);
         CHECK(std::abs(response.trace() / twin.trace() - 1) < 1e-6);
-        CHECK((response.forms(problem.x()) - twin.forms(problem.x())).norm() <
-              1e-6 * twin.forms(problem.x()).norm());
+        CHECK((response.form(problem.x()) - twin.form(problem.x())).norm() <
+              1e-6 * twin.form(problem.x()).norm());
       }
     }
   }
