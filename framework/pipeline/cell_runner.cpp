@@ -25,8 +25,8 @@ void fields(Io& io, Cell& cell) {
      cell.curves);
 }
 
-// A record is the build, the plugins' hashes, the cell, and its tables. The build comes first, as text, so that
-// nothing else of another build's record is ever read.
+// A record is the build as text, the plugins' hashes, the cell, and its tables. Shards are stored as records,
+// so a change of this layout needs a migration; tests/stored holds some to show that.
 CellRunner::CellRunner(const Spec& spec, const Sweep& sweep, const std::vector<std::string>& settings,
                        Index replicates, bool keep_tables, const Registry& plugins)
     : cells(sweep.size() * replicates),
@@ -67,28 +67,31 @@ std::string CellRunner::compute(Index number) const {
   return build_ + pack(used, cell, tables);
 }
 
-std::string CellRunner::why_stale(const std::string& record, bool take_failed) {
-  if (!record.starts_with(build_)) return "ermine itself was rebuilt";
+std::string CellRunner::why_stale(const std::string& record, bool merging) {
+  if (merging && merged_build_.empty()) {
+    merged_build_ = record.substr(0, build_.size());
+    plugin_hashes_.clear();
+  }
+  if (!record.starts_with(merging ? merged_build_ : build_)) return "ermine itself was rebuilt";
   Value used;
   Cell cell;
   unpack(std::string_view(record).substr(build_.size()), used, cell);
-  if (!cell.ok() && !take_failed) return "it failed last time";
+  if (!cell.ok() && !merging) return "it failed last time";
   for (const Value& plugin : used.items) {
+    if (merging) plugin_hashes_.try_emplace(plugin.key, plugin.text);
     const auto now = plugin_hashes_.find(plugin.key);
     if (now != plugin_hashes_.end() && now->second != plugin.text)
       return "the plugin " + in_quotes(plugin.key) + " changed";
   }
   for (const Value& file : cell.inputs.items) {
     std::string& hash = file_hashes_[file.key];
-    if (hash.empty()) hash = ByteSource(file.key).finish();
+    if (hash.empty()) hash = merging ? file.text : ByteSource(file.key).finish();
     if (!file.text.ends_with(hash)) return file.key + " changed";
   }
   return "";
 }
 
 void CellRunner::accept(Index cell, const std::string& record, const OutputFolder& folder) {
-  if (!record.starts_with(build_))
-    throw ComputeError("the ranks run different builds of ermine. Install the same one on every machine");
   Value used;
   Value tables;
   unpack(std::string_view(record).substr(build_.size()), used, cells[cell], tables);
@@ -96,16 +99,15 @@ void CellRunner::accept(Index cell, const std::string& record, const OutputFolde
     folder.write(fmt::format("cells/{}/{}.csv", cell + 1, table.key), table.text);
 }
 
-std::vector<Index> CellRunner::recall(const std::vector<Index>& wanted, const Journal& journal,
-                                      bool take_failed, const OutputFolder& folder, Results& results) {
+std::vector<Index> CellRunner::recall(const std::vector<Index>& wanted, const Journal& journal, bool merging,
+                                      const OutputFolder& folder, Results& results) {
   if (journal.empty()) return wanted;
   std::vector<Index> missing;
   std::map<std::string, Index> reasons;
   for (const Index cell : wanted) {
     check_interrupt();
     const std::optional<std::string> record = journal.find(key(cell));
-    const std::string reason =
-        record ? why_stale(*record, take_failed) : "no earlier run finished these settings";
+    const std::string reason = record ? why_stale(*record, merging) : "no earlier run finished these settings";
     if (reason.empty()) {
       accept(cell, *record, folder);
     } else {
@@ -116,6 +118,8 @@ std::vector<Index> CellRunner::recall(const std::vector<Index>& wanted, const Jo
   results.summary.set("reused_cells", std::ssize(wanted) - std::ssize(missing));
   results.note(fmt::format("{} of {} came from earlier runs", wanted.size() - missing.size(),
                            count_of(std::ssize(wanted), "cell")));
+  if (!merged_build_.empty() && merged_build_ != build_)
+    results.note("the cells were computed by another build of ermine than the one that merged them");
   for (const auto& [reason, count] : reasons)
     results.note(fmt::format("{} had to be run: {}", count_of(count, "cell"), reason));
   return missing;
@@ -129,6 +133,8 @@ void CellRunner::run(const std::vector<Index>& missing, Journal& journal, const 
                      Team* team) {
   Progress progress("running cells", std::ssize(missing));
   const auto collect = [&](Index cell, const std::string& record) {
+    if (!record.starts_with(build_))
+      throw ComputeError("the ranks run different builds of ermine. Install the same one on every machine");
     accept(cell, record, folder);
     if (!cells[cell].bad_input) journal.add(key(cell), record);
     progress.advance(1);

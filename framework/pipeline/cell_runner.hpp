@@ -20,8 +20,9 @@ class CellRunner {
   void serve(Team& team) const;
 
   /// Fills in those of `wanted` that the journal has, and gives the others. It notes what it reused, and why it
-  /// could not. A cell that failed is run again, unless `take_failed`.
-  std::vector<Index> recall(const std::vector<Index>& wanted, const Journal& journal, bool take_failed,
+  /// could not. A cell that failed is run again. When `merging`, nothing will be run, so failed cells are
+  /// taken, and records must agree with the first one, not with this machine's build, plugins and files.
+  std::vector<Index> recall(const std::vector<Index>& wanted, const Journal& journal, bool merging,
                             const OutputFolder& folder, Results& results);
   void run(const std::vector<Index>& missing, Journal& journal, const OutputFolder& folder, Team* team);
 
@@ -32,7 +33,7 @@ class CellRunner {
   /// A cell's record.
   [[nodiscard]] std::string compute(Index cell) const;
   /// "" if the record holds.
-  std::string why_stale(const std::string& record, bool take_failed);
+  std::string why_stale(const std::string& record, bool merging);
   void accept(Index cell, const std::string& record, const OutputFolder& folder);
 
   const Spec& spec_;
@@ -42,6 +43,7 @@ class CellRunner {
   bool keep_tables_;
   const Registry& plugins_;
   std::string build_;
+  std::string merged_build_;
   std::map<std::string, std::string> plugin_hashes_;  ///< by name
   std::map<std::string, std::string> file_hashes_;
 };

@@ -10,8 +10,6 @@
 namespace ermine {
 namespace {
 
-std::string last_part(const std::string& path) { return path.substr(path.rfind('.') + 1); }
-
 bool spans_decades(const std::vector<double>& values) {
   const auto [low, high] = std::minmax_element(values.begin(), values.end());
   return *low > 0 && *high >= 30 * *low;

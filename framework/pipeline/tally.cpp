@@ -143,7 +143,7 @@ std::string Tally::describe(Index setting, const std::vector<std::string>& excep
     if (std::find(except.begin(), except.end(), paths[k]) != except.end()) continue;
     const std::string value =
         values[k].kind == Value::Kind::number ? fmt::format("{:.4g}", values[k].number) : in_words(values[k]);
-    parts.push_back(parse_number(value) ? paths[k].substr(paths[k].rfind('.') + 1) + " " + value : value);
+    parts.push_back(parse_number(value) ? last_part(paths[k]) + " " + value : value);
   }
   return join(parts);
 }

@@ -5,6 +5,9 @@
 
 namespace ermine {
 
+/// "alpha" of "design.alpha"
+inline std::string last_part(const std::string& path) { return path.substr(path.rfind('.') + 1); }
+
 /// A study's cells, setting by setting with replicates fastest, and their means.
 struct Tally {
   const Sweep& sweep;

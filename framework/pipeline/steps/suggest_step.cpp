@@ -51,14 +51,14 @@ class SuggestStep : public Step {
     table.columns.insert(table.columns.end(), {predictions, scores, reasons});
     if (picks_.empty())
       return results.say(Finding::Rank::answer, "Every row has a label, so there is none to suggest.");
-    std::vector<Index> all = index_range(std::min<Index>(std::ssize(picks_), 50));
-    results.say(
-        Finding::Rank::answer,
-        fmt::format("Label these {} next, then run this again. Each was chosen because {}:",
-                    count_of(std::ssize(picks_), "row"),
-                    std::isnan(picks_[0].prediction) ? "rows are drawn at random until both classes are seen"
-                                                     : selector_->reason()),
-        table.excerpt(all, {"row", run.data->ids.empty() ? "" : "id", "prediction", "score"}));
+    const std::vector<Index> all = index_range(std::min<Index>(std::ssize(picks_), 50));
+    const std::string at_random = run.has_classes() ? "rows are drawn at random until both classes are seen"
+                                                    : "rows are drawn at random until there is a fit";
+    results.say(Finding::Rank::answer,
+                fmt::format("Label these {} next, then run this again. Each was chosen because {}:",
+                            count_of(std::ssize(picks_), "row"),
+                            std::isnan(picks_[0].prediction) ? at_random : selector_->reason()),
+                table.excerpt(all, {"row", run.data->ids.empty() ? "" : "id", "prediction", "score"}));
     if (std::ssize(picks_) < batch_)
       results.note(fmt::format("the batch is short: only {} had no label", count_of(waiting, "row")));
   }

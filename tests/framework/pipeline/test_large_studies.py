@@ -7,7 +7,7 @@ import time
 import numpy as np
 import pytest
 
-from runner import BINARY, BUILD, Result, on_file
+from runner import BINARY, BUILD, ROOT, Result, on_file
 
 SPEC = """design: {name: gaussian, d: 150, alpha: 2}
 loss: logistic
@@ -71,6 +71,16 @@ def test_three_shards_merge(ermine):
     assert_same(single, merged)
     assert_same(single, merged, "means")
     assert "from 1" in ermine.refuses(SPEC, "--shard", "0/3")
+
+
+def test_shards_of_an_earlier_build_merge(ermine):
+    stored = [ROOT / f"tests/stored/shard{number}" for number in (1, 2)]
+    merged, fresh = ermine.command("merge", *stored), ermine.run(stored[0] / "spec.yaml")
+    assert "another build" in merged.notes
+    for table, column in (("results", "loo.test_error"), ("cells/2/samples", "influence")):
+        assert merged.table(table)(column) == pytest.approx(fresh.table(table)(column), rel=1e-6)
+    new = ermine.run(stored[0] / "spec.yaml", "--shard", "2/2").folder
+    assert "rebuilt" in ermine("merge", stored[0], new, "--out", "mixed", code=2).stderr
 
 
 def test_a_killed_study_resumes(ermine):
