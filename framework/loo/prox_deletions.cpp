@@ -23,23 +23,17 @@ struct ProxTrack {
   int best_sweep = 0;
 };
 
-/// Divides each sum by the weight of the rows that its deletion leaves.
-Matrix as_means(const Problem& problem, const Matrix& sums, const std::vector<Index>& deleted) {
-  const Vector left = problem.weights.sum() - problem.weights(deleted).array();
-  return left.cwiseInverse().asDiagonal() * sums;
-}
-
 }  // namespace
 
 ProxDeletions::ProxDeletions(const DeletionJob& job, const LocalModel& local)
-    : job_(job), local_(local), free_(local.directions) {
+    : job_(job), local_(local), gradients_(job, local), free_(local.directions) {
   const Problem& problem = job.problem;
   const double total = problem.weights.sum();
   // Steps do best where a coefficient's slope in N is about the same whether the prox holds it or not. Its
   // inverse curvature is least when it moves alone, and greatest when the free ones follow it; t lies between.
   step_ = 1 / (std::max(1e-3, local.curvatures.sum() / total) *
                problem.features->rms().head(problem.penalised()).cwiseAbs2().mean());
-  gradient_ = problem.x().transpose() * local.slopes / total;
+
   if (free_.size() == 0) return;
   local.factor.whiten(free_);
   free_ *= std::sqrt(total);
@@ -47,33 +41,6 @@ ProxDeletions::ProxDeletions(const DeletionJob& job, const LocalModel& local)
       std::clamp(std::sqrt(step_ * free_.squaredNorm() / static_cast<double>(free_.cols())), step_, 10 * step_);
   const Matrix responses = local.curvatures.asDiagonal() * local.whitened;
   lifted_ = free_ - step_ / std::sqrt(total) * (problem.x().transpose() * responses);
-}
-
-Matrix ProxDeletions::gradients_at_fit(const std::vector<Index>& rows) const {
-  Matrix sums = -(local_.slopes(rows).asDiagonal() * job_.problem.x()(rows, Eigen::all));
-  sums.rowwise() += job_.problem.weights.sum() * gradient_.transpose();
-  return as_means(job_.problem, sums, rows);
-}
-
-Matrix ProxDeletions::gradients_at(const Matrix& points, const std::vector<Index>& rows) const {
-  constexpr Index tile_rows = 1024;
-  const Problem& problem = job_.problem;
-  Matrix sums = Matrix::Zero(points.rows(), points.cols());
-  Matrix values;  // a tile's predictions, and then their slopes
-  Vector slopes;
-  for (Index first = 0; first < problem.rows(); first += tile_rows) {
-    const Index size = std::min(tile_rows, problem.rows() - first);
-    values.noalias() = points * problem.x().middleRows(first, size).transpose();
-    slopes.resize(size);
-    for (Index k = 0; k < points.rows(); ++k) {
-      problem.loss->slope(In(values.row(k).data(), size), in(problem.y).subspan(first, size), out(slopes));
-      values.row(k) = slopes.cwiseProduct(problem.weights.segment(first, size));
-      if (rows[k] >= first && rows[k] < first + size) values(k, rows[k] - first) = 0;
-    }
-    sums.noalias() += values * problem.x().middleRows(first, size);
-    check_interrupt();
-  }
-  return as_means(problem, sums, rows);
 }
 
 // w moves by -V V' N, and u by that less t times what is then left of N.
@@ -85,12 +52,13 @@ Matrix ProxDeletions::steps_for(const Matrix& residuals) const {
 
 std::vector<Index> ProxDeletions::solve(const std::vector<Index>& rows) const {
   const Problem& problem = job_.problem;
+  const double total = problem.weights.sum();
   const auto gap = [&](Index i) { return 1 - local_.curvatures[i] * local_.reach[i]; };
   std::vector<ProxTrack> tracks;
   tracks.reserve(rows.size());
   std::vector<ProxTrack*> moving;
   for (const Index i : rows) {
-    tracks.push_back({i, job_.w - step_ * gradient_, job_.w});
+    tracks.push_back({i, job_.w - step_ / total * gradients_.whole(), job_.w});
     if (gap(i) > 1e-3) moving.push_back(&tracks.back());  // else only a refit can tell if the rest fit uniquely
   }
   for (int sweep = 0; sweep < most_prox_sweeps && !moving.empty(); ++sweep) {
@@ -100,8 +68,11 @@ std::vector<Index> ProxDeletions::solve(const std::vector<Index>& rows) const {
       points.row(std::ssize(deleted)) = track->w;
       deleted.push_back(track->row);
     }
-    Matrix residuals = sweep == 0 ? gradients_at_fit(deleted) : gradients_at(points, deleted);
-    for (Index k = 0; const ProxTrack* track : moving) residuals.row(k++) += (track->u - track->w) / step_;
+    Matrix residuals = sweep == 0 ? gradients_.at_fit(deleted) : gradients_.at(points, deleted);
+    for (Index k = 0; k < residuals.rows(); ++k) {
+      residuals.row(k) /= total - problem.weights[deleted[k]];
+      residuals.row(k) += (moving[k]->u - moving[k]->w) / step_;
+    }
     const Matrix steps = steps_for(residuals);
     std::vector<double> sizes;
     for (const ProxTrack& track : tracks) sizes.push_back(track.size);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <ermine/fit/local_model.hpp>
-#include <ermine/loo/deletion.hpp>
+#include <ermine/loo/deleted_gradients.hpp>
 
 namespace ermine {
 
@@ -21,19 +20,15 @@ class ProxDeletions {
   [[nodiscard]] std::vector<Index> solve(const std::vector<Index>& rows) const;
 
  private:
-  /// For each row of `points`, the gradient of the mean loss without its own one of `rows`.
-  [[nodiscard]] Matrix gradients_at(const Matrix& points, const std::vector<Index>& rows) const;
-  /// The same where every point is the full fit, which needs no product.
-  [[nodiscard]] Matrix gradients_at_fit(const std::vector<Index>& rows) const;
   /// From values of N to Newton steps in u.
   [[nodiscard]] Matrix steps_for(const Matrix& residuals) const;
 
   const DeletionJob& job_;
   const LocalModel& local_;
-  double step_;      ///< t
-  Vector gradient_;  ///< at the full fit
-  Matrix free_;      ///< V: the directions in which w is free, scaled so that V V' inverts the Hessian on them
-  Matrix lifted_;    ///< (I - t H) V
+  double step_;  ///< t
+  DeletedGradients gradients_;
+  Matrix free_;    ///< V: the directions in which w is free, scaled so that V V' inverts the Hessian on them
+  Matrix lifted_;  ///< (I - t H) V
 };
 
 }  // namespace ermine

@@ -27,7 +27,12 @@ struct SparseTrack {
 class SparseRoute {
  public:
   SparseRoute(const DeletionJob& job, const ActiveSetModel& model)
-      : job_(job), problem_(job.problem), model_(model), weights_(*problem_.penalty->elastic()) {}
+      : job_(job),
+        problem_(job.problem),
+        model_(model),
+        gradients_(job, model.local()),
+        weights_(*problem_.penalty->elastic()),
+        total_weight_(problem_.weights.sum()) {}
 
   /// Gives the rows that did not converge.
   [[nodiscard]] std::vector<Index> solve(const std::vector<Index>& rows, bool one_step) const {
@@ -69,45 +74,36 @@ class SparseRoute {
   }
 
  private:
-  /// The true gradient of each track's mean loss, by two products, and the rows whose curvature has changed.
-  Matrix sweep(const std::vector<SparseTrack*>& tracks, bool first,
+  /// The true gradient of each track's summed loss, and the rows whose curvature has changed.
+  Matrix sweep(const std::vector<SparseTrack*>& tracks, bool at_fit,
                std::vector<ActiveSetModel::Events>& events) const {
     const LocalModel& local = model_.local();
-    const Index count = std::ssize(tracks);
-    Matrix gradients(count, problem_.columns());
-    Matrix slopes;
-    if (first) {
-      gradients.rowwise() = (local.slopes.transpose() * problem_.x()).eval();
-    } else {
-      for (Index k = 0; k < count; ++k) gradients.row(k) = tracks[k]->w;
-      slopes.noalias() = gradients * problem_.x().transpose();
+    Matrix points(std::ssize(tracks), problem_.columns());
+    std::vector<Index> deleted;
+    for (Index k = 0; k < points.rows(); ++k) {
+      points.row(k) = tracks[k]->w;
+      deleted.push_back(tracks[k]->row);
+      events[k] = {{deleted[k]}, {-local.curvatures[deleted[k]]}};
     }
+    if (at_fit) return gradients_.at_fit(deleted);
     // A smooth loss changes every curvature a little; the steps converge without the small changes.
     const double least_change = problem_.loss->traits().piecewise_quadratic ? 0 : 0.03;
-    for (Index k = 0; k < count; ++k) {
-      const Index i = tracks[k]->row;
-      events[k] = {{i}, {-local.curvatures[i]}};
-      if (first) {
-        gradients.row(k) -= local.slopes[i] * problem_.x().row(i);
-        continue;
-      }
-      const Vector z = slopes.row(k);
-      const Vector changes = problem_.curvatures(z) - local.curvatures;
-      slopes.row(k) = problem_.slopes(z);
-      slopes(k, i) = 0;
-      for (Index j = 0; j < z.size(); ++j) {
-        if (j == i || changes[j] == 0 || std::abs(changes[j]) * local.reach[j] < least_change) continue;
+    Vector curvatures;
+    return gradients_.at(points, deleted, [&](Index k, Index first, In z) {
+      curvatures.resize(std::ssize(z));
+      problem_.loss->curvature(z, in(problem_.y).subspan(first, z.size()), out(curvatures));
+      for (Index j = first; j < first + curvatures.size(); ++j) {
+        const double change = problem_.weights[j] * curvatures[j - first] - local.curvatures[j];
+        if (j == deleted[k] || change == 0 || std::abs(change) * local.reach[j] < least_change) continue;
         events[k].rows.push_back(j);
-        events[k].curvature_changes.push_back(changes[j]);
+        events[k].curvature_changes.push_back(change);
       }
-    }
-    if (!first) gradients.noalias() = slopes * problem_.x();
-    return gradients;
+    });
   }
 
   /// Updates the signs, lists the coefficients' events, and adds the penalty to the gradient.
   void choose_signs(SparseTrack& track, MatrixOut gradient, bool first, ActiveSetModel::Events& events) const {
-    const double total = problem_.weights.sum() - problem_.weights[track.row];
+    const double total = total_weight_ - problem_.weights[track.row];
     const double threshold = total * weights_.l1;
     track.settled = !first;
     for (Index k = 0; k < problem_.penalised(); ++k) {
@@ -159,7 +155,9 @@ class SparseRoute {
   const DeletionJob& job_;
   const Problem& problem_;
   const ActiveSetModel& model_;
+  DeletedGradients gradients_;
   ElasticWeights weights_;
+  double total_weight_;
 };
 
 }  // namespace
@@ -174,24 +172,25 @@ std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effor
   std::erase_if(result.unsolved, [&](Index i) { return !job.share.owns(i); });
   if (rows.empty()) return result;
   for (const Index i : job.set_aside) std::erase(rows, i);
-  std::optional<ActiveSetModel> elastic;
+  std::optional<ActiveSetModel> model;
+  std::optional<SparseRoute> elastic;
   std::optional<ProxDeletions> general;
   if (problem.penalty->elastic()) {
-    elastic.emplace(problem, support_of(problem, job.w), std::move(*local));
+    elastic.emplace(job, model.emplace(problem, support_of(problem, job.w), std::move(*local)));
   } else {
     general.emplace(job, *local);
   }
   const bool one_step = elastic && effort == Effort::one_step;
   Progress progress("deleting rows", problem.rows());
   std::mutex mutex;
-  const Index block = std::clamp<Index>(4000000 / (problem.rows() + problem.columns()), 16,
-                                        std::clamp<Index>(problem.rows() / 2, 16, 256));
+  const Index block = std::clamp<Index>(4000000 / (std::min<Index>(problem.rows(), 1024) + problem.columns()),
+                                        16, std::clamp<Index>(problem.rows() / 2, 16, 256));
   parallel_blocks(
       std::ssize(rows), block,
       [&](Index first, Index size) {
         const std::vector<Index> some(rows.begin() + first, rows.begin() + first + size);
         const std::vector<Index> unsolved =
-            elastic ? SparseRoute(job, *elastic).solve(some, one_step) : general.value().solve(some);
+            elastic ? elastic->solve(some, one_step) : general.value().solve(some);
         progress.advance(size);
         const std::lock_guard lock(mutex);
         result.unsolved.insert(result.unsolved.end(), unsolved.begin(), unsolved.end());
