@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ermine/fit/gradient.hpp>
+#include <ermine/fit/yardstick.hpp>
 
 namespace ermine {
 

@@ -63,8 +63,7 @@ Vector quadratic_deletions(const Problem& problem, Fit& fitted, const DeletionSi
 /// All deletions for a ridge penalty or none, from one factorisation.
 std::optional<RouteResult> ridge_deletions(const DeletionJob& job, Effort effort);
 
-/// For an elastic penalty, low-rank updates of one factorisation follow each deletion across the active set.
-/// Any other penalty takes ProxDeletions, which has no one-step form.
+/// All deletions for any other penalty, by a BlockSolver. Only an elastic one has a one-step form.
 std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effort);
 
 }  // namespace ermine

@@ -38,7 +38,8 @@ std::optional<RidgeSpectrum> RidgeSpectrum::of(const Problem& problem) {
   const Vector targets = -problem.slopes(zero) / spectrum.curvature_;
   spectrum.mean_share_ = mean_share;
   spectrum.constant_ = spectrum.mean_share_ * targets.sum();
-  spectrum.values_ = values->cwiseMax(0);
+  // Centring leaves an eigenvalue of 0 along the constant, whose rounding would count that direction twice.
+  spectrum.values_ = (values->array() > 16 * epsilon * values->maxCoeff()).select(*values, 0);
   if (wide) {
     spectrum.components_ = vectors.transpose() * spectrum.values_.cwiseSqrt().asDiagonal();
   } else {

@@ -1,166 +1,10 @@
 #include <algorithm>
 #include <mutex>
 
-#include <ermine/base/parallel.hpp>
 #include <ermine/base/progress.hpp>
-#include <ermine/loo/active_set_model.hpp>
-#include <ermine/loo/prox_deletions.hpp>
+#include <ermine/loo/block_solver.hpp>
 
 namespace ermine {
-namespace {
-
-constexpr int most_rounds = 30;
-
-/// One deletion under the primal-dual active-set method: a Newton step with the signs fixed; then a coefficient
-/// that changed sign is held at zero, and one at zero whose gradient exceeds l1 is freed.
-struct SparseTrack {
-  Index row;
-  Vector w;
-  Vector signs;
-  Vector first_change;
-  double last_length = infinity;
-  double error = infinity;
-  bool settled = false;  ///< whether the signs have stopped changing
-  bool failed = false;
-};
-
-class SparseRoute {
- public:
-  SparseRoute(const DeletionJob& job, const ActiveSetModel& model)
-      : job_(job),
-        problem_(job.problem),
-        model_(model),
-        gradients_(job, model.local()),
-        weights_(*problem_.penalty->elastic()),
-        total_weight_(problem_.weights.sum()) {}
-
-  /// Gives the rows that did not converge.
-  [[nodiscard]] std::vector<Index> solve(const std::vector<Index>& rows, bool one_step) const {
-    std::vector<SparseTrack> tracks;
-    tracks.reserve(rows.size());
-    std::vector<SparseTrack*> moving;
-    for (const Index i : rows)
-      moving.push_back(&tracks.emplace_back(SparseTrack{i, job_.w, job_.w.cwiseSign()}));
-    double typical = 0;
-    const auto scale_of = [&](const SparseTrack& track) {
-      return std::max((track.w - job_.w).norm(), typical);
-    };
-    for (int round = 0; round < most_rounds && !moving.empty(); ++round) {
-      check_interrupt();
-      advance(moving, round == 0);
-      std::vector<double> sizes;
-      for (const SparseTrack& track : tracks)
-        sizes.push_back(track.failed ? undefined : (track.w - job_.w).norm());
-      typical = std::max(median(sizes), 1e-9 * job_.w.norm() + 1e-300);
-      std::erase_if(moving, [&](const SparseTrack* track) {
-        return track->failed || track->error <= deletion_tolerance * scale_of(*track);
-      });
-    }
-    std::vector<Index> unsolved;
-    for (SparseTrack* track : moving) track->failed = true;
-    for (const SparseTrack& track : tracks) {
-      if (track.failed) unsolved.push_back(track.row);
-    }
-    std::erase_if(tracks, [](const SparseTrack& track) { return track.failed; });
-    DeletionBlock block{{}, Matrix(std::ssize(tracks), problem_.columns()), Vector(std::ssize(tracks))};
-    for (Index k = 0; const SparseTrack& track : tracks) {
-      block.rows.push_back(track.row);
-      block.changes.row(k) = one_step ? track.first_change : Vector(track.w - job_.w);
-      block.inexactness[k++] =
-          (track.error + (one_step ? (job_.w + track.first_change - track.w).norm() : 0)) / scale_of(track);
-    }
-    if (!tracks.empty()) job_.sink(block);
-    return unsolved;
-  }
-
- private:
-  /// The true gradient of each track's summed loss, and the rows whose curvature has changed.
-  Matrix sweep(const std::vector<SparseTrack*>& tracks, bool at_fit,
-               std::vector<ActiveSetModel::Events>& events) const {
-    const LocalModel& local = model_.local();
-    Matrix points(std::ssize(tracks), problem_.columns());
-    std::vector<Index> deleted;
-    for (Index k = 0; k < points.rows(); ++k) {
-      points.row(k) = tracks[k]->w;
-      deleted.push_back(tracks[k]->row);
-      events[k] = {{deleted[k]}, {-local.curvatures[deleted[k]]}};
-    }
-    if (at_fit) return gradients_.at_fit(deleted);
-    // A smooth loss changes every curvature a little; the steps converge without the small changes.
-    const double least_change = problem_.loss->traits().piecewise_quadratic ? 0 : 0.03;
-    Vector curvatures;
-    return gradients_.at(points, deleted, [&](Index k, Index first, In z) {
-      curvatures.resize(std::ssize(z));
-      problem_.loss->curvature(z, in(problem_.y).subspan(first, z.size()), out(curvatures));
-      for (Index j = first; j < first + curvatures.size(); ++j) {
-        const double change = problem_.weights[j] * curvatures[j - first] - local.curvatures[j];
-        if (j == deleted[k] || change == 0 || std::abs(change) * local.reach[j] < least_change) continue;
-        events[k].rows.push_back(j);
-        events[k].curvature_changes.push_back(change);
-      }
-    });
-  }
-
-  /// Updates the signs, lists the coefficients' events, and adds the penalty to the gradient.
-  void choose_signs(SparseTrack& track, MatrixOut gradient, bool first, ActiveSetModel::Events& events) const {
-    const double total = total_weight_ - problem_.weights[track.row];
-    const double threshold = total * weights_.l1;
-    track.settled = !first;
-    for (Index k = 0; k < problem_.penalised(); ++k) {
-      double& sign = track.signs[k];
-      gradient(0, k) += total * weights_.l2 * track.w[k];
-      const bool leaves = sign * track.w[k] < 0;
-      const bool enters = sign == 0 && !first && std::abs(gradient(0, k)) > threshold * (1 + 1e-12);
-      if (leaves || enters) {
-        sign = leaves ? 0 : -std::copysign(1, gradient(0, k));
-        track.settled = false;
-      }
-      gradient(0, k) += threshold * sign;
-      if (model_.in_support(k) && sign == 0) events.held.push_back(k);
-      if (!model_.in_support(k) && (sign != 0 || track.w[k] != 0)) events.outside.push_back(k);
-    }
-  }
-
-  void advance(const std::vector<SparseTrack*>& tracks, bool first) const {
-    const Index count = std::ssize(tracks);
-    std::vector<ActiveSetModel::Events> events(count);
-    Matrix gradients = sweep(tracks, first, events);
-    for (Index k = 0; k < count; ++k) choose_signs(*tracks[k], gradients.row(k), first, events[k]);
-    Matrix whitened = gradients(Eigen::all, model_.support());
-    model_.local().factor.whiten(whitened);
-    Matrix steps = Matrix::Zero(count, problem_.columns());
-    for (Index k = 0; k < count; ++k) {
-      SparseTrack& track = *tracks[k];
-      // With more events than this, a refit is cheaper.
-      const auto many = std::ssize(events[k].rows) + std::ssize(events[k].outside) > 60 + 2 * whitened.cols();
-      track.failed = many || !model_.solve(events[k], track.w, track.signs, gradients.row(k), whitened.row(k),
-                                           steps.row(k));
-    }
-    model_.local().factor.unwhiten(whitened);
-    steps(Eigen::all, model_.support()) = whitened;
-    for (Index k = 0; k < count; ++k) {
-      SparseTrack& track = *tracks[k];
-      track.w += steps.row(k).transpose();
-      auto penalised = track.w.head(problem_.penalised());
-      penalised = (track.signs.head(problem_.penalised()).array() == 0).select(0, penalised);
-      if (first) track.first_change = track.w - job_.w;
-      const double length = steps.row(k).norm();
-      const double ratio = length / std::exchange(track.last_length, length + 1e-300);
-      track.failed = track.failed || !std::isfinite(length);
-      const bool only_rounding = length < 1e-13 * job_.w.norm();
-      track.error = track.settled && (ratio < 0.6 || only_rounding) ? 3 * length : infinity;
-    }
-  }
-
-  const DeletionJob& job_;
-  const Problem& problem_;
-  const ActiveSetModel& model_;
-  DeletedGradients gradients_;
-  ElasticWeights weights_;
-  double total_weight_;
-};
-
-}  // namespace
 
 std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effort) {
   const Problem& problem = job.problem;
@@ -172,15 +16,10 @@ std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effor
   std::erase_if(result.unsolved, [&](Index i) { return !job.share.owns(i); });
   if (rows.empty()) return result;
   for (const Index i : job.set_aside) std::erase(rows, i);
-  std::optional<ActiveSetModel> model;
-  std::optional<SparseRoute> elastic;
-  std::optional<ProxDeletions> general;
-  if (problem.penalty->elastic()) {
-    elastic.emplace(job, model.emplace(problem, support_of(problem, job.w), std::move(*local)));
-  } else {
-    general.emplace(job, *local);
-  }
+  const bool elastic = problem.penalty->elastic().has_value();
   const bool one_step = elastic && effort == Effort::one_step;
+  const auto solver =
+      elastic ? elastic_solver(job, std::move(*local), one_step) : prox_solver(job, std::move(*local));
   Progress progress("deleting rows", problem.rows());
   std::mutex mutex;
   const Index block = std::clamp<Index>(4000000 / (std::min<Index>(problem.rows(), 1024) + problem.columns()),
@@ -188,9 +27,7 @@ std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effor
   parallel_blocks(
       std::ssize(rows), block,
       [&](Index first, Index size) {
-        const std::vector<Index> some(rows.begin() + first, rows.begin() + first + size);
-        const std::vector<Index> unsolved =
-            elastic ? elastic->solve(some, one_step) : general.value().solve(some);
+        const std::vector<Index> unsolved = solver->solve({rows.begin() + first, rows.begin() + first + size});
         progress.advance(size);
         const std::lock_guard lock(mutex);
         result.unsolved.insert(result.unsolved.end(), unsolved.begin(), unsolved.end());

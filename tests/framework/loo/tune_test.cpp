@@ -12,8 +12,8 @@ TEST_CASE("ridge regression's path from one spectrum matches a refit of every ro
       INFO(shape.text());
       const Problem problem = random_problem(shape);
       const RidgeSpectrum spectrum = RidgeSpectrum::of(problem).value();
-      CHECK((spectrum.resolves(1e-4) && !spectrum.resolves(1e-9)));
-      const TunePath path = tune(problem, own_loss, {.factors = {3, 0.1, 1e-4, 1e-9}});
+      CHECK((spectrum.resolves(2e-7) && !spectrum.resolves(1e-9)));
+      const TunePath path = tune(problem, own_loss, {.factors = {3, 0.1, 1e-4, 2e-7, 1e-9}});
       for (const TunePath::Point& point : path.points) {
         Problem scaled = problem;
         scaled.penalty = problem.penalty->scaled(point.factor);

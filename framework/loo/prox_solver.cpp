@@ -1,7 +1,8 @@
 #include <algorithm>
 
 #include <ermine/fit/prox_jacobian.hpp>
-#include <ermine/loo/prox_deletions.hpp>
+#include <ermine/loo/block_solver.hpp>
+#include <ermine/loo/deleted_gradients.hpp>
 #include <ermine/numerics/anderson.hpp>
 
 namespace ermine {
@@ -23,34 +24,57 @@ struct ProxTrack {
   int best_sweep = 0;
 };
 
-}  // namespace
+/// Deletions under any penalty, from its prox alone. With w = prox(u) at any step t, a minimum is a root of
+///
+///     N(u) = gradient(w) + (u - w) / t,
+///
+/// whose Jacobian is H J + (I - J) / t. Every deletion steps with the full fit's Jacobian, and Anderson's
+/// method learns what its own lacks: the deleted row, and the coefficients that leave, enter or regroup. A
+/// block's gradients are two matrix products.
+class ProxSolver : public BlockSolver {
+ public:
+  ProxSolver(const DeletionJob& job, LocalModel local);
 
-ProxDeletions::ProxDeletions(const DeletionJob& job, const LocalModel& local)
-    : job_(job), local_(local), gradients_(job, local), free_(local.directions) {
+  [[nodiscard]] std::vector<Index> solve(const std::vector<Index>& rows) const override;
+
+ private:
+  /// From values of N to Newton steps in u.
+  [[nodiscard]] Matrix steps_for(const Matrix& residuals) const;
+
+  const DeletionJob& job_;
+  LocalModel local_;
+  double step_;  ///< t
+  DeletedGradients gradients_;
+  Matrix free_;    ///< V: the directions in which w is free, scaled so that V V' inverts the Hessian on them
+  Matrix lifted_;  ///< (I - t H) V
+};
+
+ProxSolver::ProxSolver(const DeletionJob& job, LocalModel local)
+    : job_(job), local_(std::move(local)), gradients_(job, local_), free_(local_.directions) {
   const Problem& problem = job.problem;
   const double total = problem.weights.sum();
   // Steps do best where a coefficient's slope in N is about the same whether the prox holds it or not. Its
   // inverse curvature is least when it moves alone, and greatest when the free ones follow it; t lies between.
-  step_ = 1 / (std::max(1e-3, local.curvatures.sum() / total) *
+  step_ = 1 / (std::max(1e-3, local_.curvatures.sum() / total) *
                problem.features->rms().head(problem.penalised()).cwiseAbs2().mean());
 
   if (free_.size() == 0) return;
-  local.factor.whiten(free_);
+  local_.factor.whiten(free_);
   free_ *= std::sqrt(total);
   step_ =
       std::clamp(std::sqrt(step_ * free_.squaredNorm() / static_cast<double>(free_.cols())), step_, 10 * step_);
-  const Matrix responses = local.curvatures.asDiagonal() * local.whitened;
+  const Matrix responses = local_.curvatures.asDiagonal() * local_.whitened;
   lifted_ = free_ - step_ / std::sqrt(total) * (problem.x().transpose() * responses);
 }
 
 // w moves by -V V' N, and u by that less t times what is then left of N.
-Matrix ProxDeletions::steps_for(const Matrix& residuals) const {
+Matrix ProxSolver::steps_for(const Matrix& residuals) const {
   Matrix steps = -step_ * residuals;
   if (free_.size() > 0) steps.noalias() -= (residuals * free_) * lifted_.transpose();
   return steps;
 }
 
-std::vector<Index> ProxDeletions::solve(const std::vector<Index>& rows) const {
+std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
   const Problem& problem = job_.problem;
   const double total = problem.weights.sum();
   const auto gap = [&](Index i) { return 1 - local_.curvatures[i] * local_.reach[i]; };
@@ -108,6 +132,12 @@ std::vector<Index> ProxDeletions::solve(const std::vector<Index>& rows) const {
   }
   if (!tracks.empty()) job_.sink(block);
   return unsolved;
+}
+
+}  // namespace
+
+std::unique_ptr<BlockSolver> prox_solver(const DeletionJob& job, LocalModel local) {
+  return std::make_unique<ProxSolver>(job, std::move(local));
 }
 
 }  // namespace ermine

@@ -1,0 +1,89 @@
+#include <ermine/fit/local_model.hpp>
+#include <ermine/loo/strength_scorer.hpp>
+
+namespace ermine {
+
+StrengthScorer::StrengthScorer(const Problem& problem, const Metric& metric, const TuneOptions& options)
+    : whole_(problem),
+      spectrum_(RidgeSpectrum::of(problem)),
+      narrow_(!spectrum_ && ridge_strength(*problem.penalty) && problem.features->wide()),
+      problem_(narrow_ ? problem.narrowed() : problem),
+      metric_(metric),
+      criterion_(options.criterion),
+      // A row that is alone in its class has no prediction at any strength, so no score counts it.
+      weights_(problem.without(sole_supports(problem)).weights) {
+  const auto n = static_cast<double>(problem.rows());
+  const bool small = problem.penalty->elastic() && n * n * (30 + static_cast<double>(problem.columns())) <= 3e8;
+  exact_ = criterion_ == TuneCriterion::loo && options.exact.value_or(small || spectrum_);
+}
+
+Vector StrengthScorer::kept_w() const {
+  if (narrow_) return whole_.features->narrow().expand(kept_.w.transpose()).transpose();
+  if (kept_.z.size() == 0) return kept_.w;
+  // At the minimum, lambda w is minus the loss's gradient.
+  Vector w = problem_.x().transpose() * problem_.slopes(kept_.z) / (-kept_.lambda * problem_.weights.sum());
+  if (problem_.intercept()) w[problem_.penalised()] += (kept_.z - problem_.x() * w).mean();
+  return w;
+}
+
+TunePath::Point StrengthScorer::at(double factor) {
+  Problem scaled = problem_;
+  scaled.penalty = problem_.penalty->scaled(factor);
+  TunePath::Point point{factor, undefined, undefined, whole_.penalised()};
+  const double lambda = ridge_strength(*scaled.penalty).value_or(0);
+  if (spectrum_ && spectrum_->resolves(lambda)) {
+    const RidgeSpectrum::Smoothed whole = spectrum_->at(lambda);
+    score_linearised(whole.z, whole.reach, point);
+    latest_ = {{}, whole.z, lambda};
+    if (!exact_) return point;
+    // Under the deletions' own penalty, that of n - 1 rows, one step is exact.
+    const RidgeSpectrum::Smoothed less = spectrum_->at(lambda * (1 - 1 / static_cast<double>(problem_.rows())));
+    point.score = mean_error(one_step_predictions(less.z, less.reach));
+    return point;
+  }
+  Fit fitted = fit(scaled, default_tolerance, latest_.w);
+  if (!narrow_) point.active = (fitted.w.head(problem_.penalised()).array() != 0).count();
+  if (exact_) {
+    score_exactly(scaled, fitted, point);
+  } else if (const std::optional<LocalModel> local = LocalModel::active(scaled, fitted.w, fitted.z)) {
+    score_linearised(fitted.z, local->reach, point);
+  }
+  latest_ = {std::move(fitted.w)};
+  return point;
+}
+
+double StrengthScorer::mean_error(const Vector& predictions) const {
+  Vector errors(predictions.size());
+  metric_.error(*problem_.loss, in(predictions), in(problem_.y), out(errors));
+  errors = predictions.array().isFinite().select(errors, undefined);
+  return (weights_.array() > 0).select(weights_.cwiseProduct(errors), 0).sum() / weights_.sum();
+}
+
+Vector StrengthScorer::one_step_predictions(const Vector& z, const Vector& reach) const {
+  return z.array() +
+         problem_.slopes(z).array() * reach.array() / (1 - problem_.curvatures(z).array() * reach.array());
+}
+
+void StrengthScorer::score_linearised(const Vector& z, const Vector& reach, TunePath::Point& point) const {
+  const Vector curvatures = problem_.curvatures(z);
+  point.df = curvatures.dot(reach);
+  if (criterion_ == TuneCriterion::loo) {
+    point.score = mean_error(one_step_predictions(z, reach));
+    return;
+  }
+  const double trace = (curvatures.array() * (1 - curvatures.array() * reach.array())).sum();
+  const Vector errors = risk_residuals(problem_.y - z, -problem_.slopes(z), point.df, trace);
+  point.score = criterion_ == TuneCriterion::risk ? errors.cwiseAbs().mean() : errors.cwiseAbs2().mean();
+}
+
+void StrengthScorer::score_exactly(const Problem& scaled, Fit& fitted, TunePath::Point& point) const {
+  Vector predictions = Vector::Constant(scaled.rows(), undefined);
+  const DeletionSink predict = [&](const DeletionBlock& block) {
+    for (Index k = 0; const Index i : block.rows)
+      predictions[i] = fitted.z[i] + scaled.x().row(i).dot(block.changes.row(k++));
+  };
+  point.df = leave_one_out(scaled, fitted, LooMethod::exact, predict).leverage.sum();
+  point.score = mean_error(predictions);
+}
+
+}  // namespace ermine

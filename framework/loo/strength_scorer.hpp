@@ -1,0 +1,45 @@
+#pragma once
+
+#include <ermine/loo/ridge_spectrum.hpp>
+#include <ermine/loo/tune.hpp>
+
+namespace ermine {
+
+/// Scores one strength of the penalty after another, each fit starting from the last.
+class StrengthScorer {
+ public:
+  StrengthScorer(const Problem& problem, const Metric& metric, const TuneOptions& options);
+
+  /// Whether scores come from exact deletions.
+  [[nodiscard]] bool exact() const { return exact_; }
+  TunePath::Point at(double factor);
+  /// Keeps the latest point for `kept_w`.
+  void keep() { kept_ = latest_; }
+  [[nodiscard]] Vector kept_w() const;
+
+ private:
+  [[nodiscard]] double mean_error(const Vector& predictions) const;
+  [[nodiscard]] Vector one_step_predictions(const Vector& z, const Vector& reach) const;
+  void score_linearised(const Vector& z, const Vector& reach, TunePath::Point& point) const;
+  void score_exactly(const Problem& scaled, Fit& fitted, TunePath::Point& point) const;
+
+  /// A fit, or the predictions from which one follows.
+  struct Solved {
+    Vector w;
+    Vector z;
+    double lambda = 0;
+  };
+
+  const Problem& whole_;
+  std::optional<RidgeSpectrum> spectrum_;
+  bool narrow_;
+  Problem problem_;  ///< narrowed, where that pays
+  const Metric& metric_;
+  TuneCriterion criterion_;
+  Vector weights_;
+  bool exact_;
+  Solved latest_;
+  Solved kept_;
+};
+
+}  // namespace ermine
