@@ -6,12 +6,17 @@
 
 namespace ermine {
 
-void add_to_inverse(MatrixOf<float>& inverse, const Eigen::VectorXf& x, double curvature) {
-  const Eigen::VectorXf solved = inverse * x;
+namespace {
+
+/// Sherman and Morrison: from the inverse of M to that of M + curvature x x'.
+void add_to_inverse(Matrix& inverse, const Vector& x, double curvature) {
+  const Vector solved = inverse * x;
   const auto size = static_cast<int>(x.size());
-  const auto factor = static_cast<float>(-curvature / (1 + curvature * std::max(0.0F, solved.dot(x))));
-  cblas_sger(CblasRowMajor, size, size, factor, solved.data(), 1, solved.data(), 1, inverse.data(), size);
+  const double factor = -curvature / (1 + curvature * std::max(0.0, solved.dot(x)));
+  cblas_dger(CblasRowMajor, size, size, factor, solved.data(), 1, solved.data(), 1, inverse.data(), size);
 }
+
+}  // namespace
 
 GrowingFit::GrowingFit(const Problem& pool, Index capacity)
     : pool_(pool), w_(Vector::Zero(pool.columns())), rms_(pool.features->rms()) {
@@ -22,7 +27,7 @@ GrowingFit::GrowingFit(const Problem& pool, Index capacity)
                  "the Hessian's inverse");
   if (few) {
     basis_.emplace(capacity, penalised);
-    single_basis_.resize(capacity, penalised);
+
     rms_.setOnes(columns);
     rms_.head(capacity).setConstant(pool.features->rms().head(penalised).mean());
   }
@@ -37,10 +42,8 @@ void GrowingFit::store(const std::vector<Index>& rows) {
     places = pool_.x()(rows, Eigen::all);
     return;
   }
-  const Index older = basis_->vectors().rows();
+
   places.leftCols(x_.rows()) = basis_->add(pool_.x()(rows, Eigen::seqN(0, pool_.penalised())));
-  const Index added = basis_->vectors().rows() - older;
-  single_basis_.middleRows(older, added) = basis_->vectors().bottomRows(added).cast<float>();
 }
 
 Problem GrowingFit::own_problem() const {
@@ -50,17 +53,17 @@ Problem GrowingFit::own_problem() const {
 }
 
 // Outside the rows' span, M is the penalty alone.
-MatrixOf<float> GrowingFit::solve(const MatrixOf<float>& x) const {
+Matrix GrowingFit::solve(const Matrix& x) const {
   if (!basis_) return x * inverse_;
-  const auto vectors = single_basis_.topRows(basis_->vectors().rows());
+  const auto vectors = basis_->vectors();
   const Index extra = pool_.columns() - pool_.penalised();
-  const auto outside = static_cast<float>(1 / ridge_);
-  MatrixOf<float> own = MatrixOf<float>::Zero(x.rows(), x_.cols());
+  const double outside = 1 / ridge_;
+  Matrix own = Matrix::Zero(x.rows(), x_.cols());
   own.rightCols(extra) = x.rightCols(extra);
-  MatrixOf<float> solved = outside * x;
+  Matrix solved = outside * x;
   if (vectors.rows() > 0)
     own.leftCols(vectors.rows()).noalias() = x.leftCols(vectors.cols()) * vectors.transpose();
-  const MatrixOf<float> excess = own * inverse_ - outside * own;
+  const Matrix excess = own * inverse_ - outside * own;
   if (vectors.rows() > 0)
     solved.leftCols(vectors.cols()).noalias() += excess.leftCols(vectors.rows()) * vectors;
   solved.rightCols(extra) += excess.rightCols(extra);
@@ -74,7 +77,7 @@ void GrowingFit::rebuild(const Problem& own) {
   if (own.intercept()) hessian(own.penalised(), own.penalised()) += 1e-3;  // no row may have any curvature
   if (!invert_in_place(hessian))
     throw ComputeError("the Hessian is singular. Strengthen the ridge penalty, or standardise");
-  inverse_ = hessian.cast<float>();
+  inverse_ = std::move(hessian);
   rows_at_rebuild_ = own.rows();
   ++rebuilds_;
 }
@@ -102,13 +105,11 @@ void GrowingFit::refit(const Problem& own, double constant, Index arrivals) {
   if (has_fit_ && 4 * arrivals < own.rows()) {
     const Vector curvatures = own.curvatures(own.x() * own_w_);
     for (Index k = own.rows() - arrivals; k < own.rows(); ++k)
-      add_to_inverse(inverse_, x_.row(k).cast<float>(), curvatures[k]);
+      add_to_inverse(inverse_, x_.row(k), curvatures[k]);
     const Yardstick yardstick(own, constant);
     const double total = own.weights.sum();
-    solution = quasi_newton(own, yardstick, own_w_, yardstick.aim(default_tolerance), 60, [&](Vector& v) {
-      const double length = v.norm() + 1e-300;
-      v = total * length * (inverse_ * (v / length).cast<float>()).cast<double>();
-    });
+    solution = quasi_newton(own, yardstick, own_w_, yardstick.aim(default_tolerance), 60,
+                            [&](Vector& v) { v = total * (inverse_ * v); });
   }
   own_w_ = solution.outcome == Outcome::converged ? solution.w : fit(own, default_tolerance, solution.w).w;
   has_fit_ = true;

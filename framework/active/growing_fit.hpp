@@ -20,7 +20,7 @@ class GrowingFit {
   [[nodiscard]] bool has_fit() const { return has_fit_; }
   [[nodiscard]] const Vector& w() const { return w_; }
   /// M^-1 x for each row x, with the curvatures and the penalty of the last rebuild.
-  [[nodiscard]] MatrixOf<float> solve(const MatrixOf<float>& x) const;
+  [[nodiscard]] Matrix solve(const Matrix& x) const;
   [[nodiscard]] Index rebuilds() const { return rebuilds_; }
 
  private:
@@ -34,20 +34,16 @@ class GrowingFit {
   Vector w_;
   bool has_fit_ = false;
   std::optional<GrowingBasis> basis_;
-  MatrixOf<float> single_basis_;
 
   // In the basis, if there is one.
   Matrix x_;
   Vector rms_;
   Vector own_w_;
-  MatrixOf<float> inverse_;
+  Matrix inverse_;  ///< of M
 
   double ridge_ = 0;  ///< in M
   Index rows_at_rebuild_ = 0;
   Index rebuilds_ = 0;
 };
-
-/// Sherman and Morrison: from the inverse of M to that of M + curvature x x'.
-void add_to_inverse(MatrixOf<float>& inverse, const Eigen::VectorXf& x, double curvature);
 
 }  // namespace ermine

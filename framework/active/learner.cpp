@@ -38,6 +38,9 @@ Learner::Learner(const Problem& pool, const Selector& selector, SelectionAids ai
   random_.shuffle(order_);
   for (Index k = 0; k < pool.rows(); ++k) ranks_[order_[k]] = k;
   if (traits_.near_boundary && offer_.two_classes()) screen_.emplace(pool.x());
+  // A short list is enough only where it is chosen well.
+  if (traits_.near_boundary && !screen_)
+    traits_.shortlist = std::max(traits_.shortlist, SelectorTraits().shortlist);
 }
 
 void Learner::label(const std::vector<Index>& rows) {

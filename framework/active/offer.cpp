@@ -20,12 +20,6 @@ void Offer::present(std::vector<Index> rows) {
   solved_.resize(0, 0);
 }
 
-MatrixOf<float> Offer::in_single(const std::vector<Index>& rows) const {
-  MatrixOf<float> x(std::ssize(rows), pool_.columns());
-  for (Index k = 0; k < x.rows(); ++k) x.row(k) = pool_.x().row(rows[k]).cast<float>();
-  return x;
-}
-
 Vector Offer::expected_curvatures(const Vector& z) const {
   const auto at = [&](const Vector& labels) {
     Vector result(z.size());
@@ -44,11 +38,11 @@ In Offer::curvatures() {
   return in(curvatures_);
 }
 
-const MatrixOf<float>& Offer::solved() {
+const Matrix& Offer::solved() {
   if (solved_.size() == 0) {
-    x_ = in_single(rows_);
+    x_ = pool_.x()(rows_, Eigen::all);
     solved_ = fit_.solve(x_);
-    reaches_ = solved_.cwiseProduct(x_).rowwise().sum().cast<double>().cwiseMax(0);
+    reaches_ = solved_.cwiseProduct(x_).rowwise().sum().cwiseMax(0);
   }
   return solved_;
 }
@@ -60,12 +54,12 @@ In Offer::reaches() {
 
 void Offer::assume(Index candidate) {
   if (solved_.size() == 0) return;  // this selector does not look at M
-  const Eigen::RowVectorXf own = solved_.row(candidate);
-  const Eigen::VectorXf shared = x_ * own.transpose();
+  const Eigen::RowVectorXd own = solved_.row(candidate);
+  const Vector shared = x_ * own.transpose();
   const double c = curvatures()[candidate];
-  const auto factor = static_cast<float>(c / (1 + c * reaches_[candidate]));
+  const double factor = c / (1 + c * reaches_[candidate]);
   solved_.noalias() -= (factor * shared) * own;
-  reaches_ = (reaches_ - (factor * shared.cwiseAbs2()).cast<double>()).cwiseMax(0);
+  reaches_ = (reaches_ - factor * shared.cwiseAbs2()).cwiseMax(0);
 }
 
 void Offer::step_lengths(Out result) {
@@ -76,18 +70,19 @@ void Offer::step_lengths(Out result) {
 void Offer::pool_effects(const PoolWeight& weight, Out result) {
   const bool factored = std::ssize(sample_) < pool_.columns();
   if (std::exchange(pool_matrix_at_, fit_.rebuilds()) != fit_.rebuilds()) {
-    if (sample_x_.size() == 0) sample_x_ = in_single(sample_);
-    const Vector z = (sample_x_ * fit_.w().cast<float>()).cast<double>();
+    if (sample_x_.size() == 0) sample_x_ = pool_.x()(sample_, Eigen::all);
+    const Vector z = sample_x_ * fit_.w();
     const Vector c = expected_curvatures(z);
-    MatrixOf<float> scaled = fit_.solve(sample_x_);
+    Matrix scaled = fit_.solve(sample_x_);
     for (Index k = 0; k < z.size(); ++k) {
       const double reach = scaled.row(k).dot(sample_x_.row(k));
       const double share = reach > 0 ? weight(z[k], c[k], reach) / static_cast<double>(z.size()) : 0;
-      scaled.row(k) = static_cast<float>(share > 1e-20 ? std::sqrt(share) : 0) * sample_x_.row(k);
+      scaled.row(k) = (share > 1e-200 ? std::sqrt(share) : 0) * sample_x_.row(k);
     }
-    pool_matrix_ = factored ? std::move(scaled) : MatrixOf<float>(scaled.transpose() * scaled);
+    pool_matrix_ = factored ? std::move(scaled) : weighted_gram(scaled, Vector::Ones(z.size()));
+    if (!factored) symmetrise(pool_matrix_);
   }
-  const MatrixOf<float> turned = solved() * pool_matrix_.transpose();
+  const Matrix turned = solved() * pool_matrix_.transpose();
   for (Index k = 0; k < std::ssize(result); ++k)
     result[k] = turned.row(k).dot((factored ? turned : solved_).row(k));
 }

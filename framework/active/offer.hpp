@@ -37,9 +37,9 @@ class Offer : public Candidates {
 
  private:
   [[nodiscard]] Vector expected_curvatures(const Vector& z) const;
-  [[nodiscard]] MatrixOf<float> in_single(const std::vector<Index>& rows) const;
+
   /// The rows M^-1 x.
-  const MatrixOf<float>& solved();
+  const Matrix& solved();
 
   const Problem& pool_;
   const GrowingFit& fit_;
@@ -50,12 +50,12 @@ class Offer : public Candidates {
   Vector predictions_;
   Vector curvatures_;
   Vector reaches_;
-  MatrixOf<float> x_;
-  MatrixOf<float> solved_;
+  Matrix x_;
+  Matrix solved_;
 
   std::vector<Index> sample_;  ///< the rows that stand for the pool
-  MatrixOf<float> sample_x_;
-  MatrixOf<float> pool_matrix_;  ///< F; or, if the sample has fewer rows than columns, S with F = S'S
+  Matrix sample_x_;
+  Matrix pool_matrix_;  ///< F; or, if the sample has fewer rows than columns, S with F = S'S
   Index pool_matrix_at_ = -1;
   std::vector<double> curve_;  ///< the mean influence, at margins of 0 to 4 standard deviations
   Index curve_at_ = -1;

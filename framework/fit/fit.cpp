@@ -35,7 +35,9 @@ Fit fit(const Problem& problem, double tolerance, Vector start) {
   result.unique = solution.outcome != Outcome::not_unique;
   const Yardstick yardstick(problem, best_constant(problem).value());
   result.optimality = yardstick.optimality(result.w, gradient);
-  if (!(result.optimality <= std::max(tolerance, 100 * yardstick.floor(result.w, result.z)))) {
+  // A wide problem is solved in rotated coordinates, whose rounding may lie above this floor.
+  const bool at_own_floor = solution.outcome == Outcome::converged && result.optimality <= default_tolerance;
+  if (!at_own_floor && !(result.optimality <= std::max(tolerance, 100 * yardstick.floor(result.w, result.z)))) {
     throw ComputeError(
         fmt::format("the fit did not converge: its optimality is {:.2g} after {} iterations. "
                     "Standardise the features, or strengthen the penalty",

@@ -21,7 +21,9 @@ class ProximalSolver {
   }
 
   Solution run(double aim) {
-    for (Index passes = 8; solution_.iterations < 200000; passes = std::min<Index>(2 * passes, 4000)) {
+    double cost = 0;
+    for (Index passes = 8; solution_.iterations < 200000;
+         passes = std::min(2 * passes, static_cast<Index>(std::clamp(4 * cost, 500.0, 8000.0)))) {
       accelerate(passes, aim);
       // Newton steps get as much time as the passes had, and more for as long as each gains a factor of 3.
       auto budget = static_cast<double>(passes);
@@ -35,7 +37,7 @@ class ProximalSolver {
           return solution_;
         }
         const Vector plain = apply_prox(problem_, forward(solution_.w, here.gradient), step_);
-        const double cost = newton_cost(plain);
+        cost = newton_cost(plain);
         if (size > std::exchange(last_size, size) / 3 || cost > static_cast<double>(passes)) budget -= cost;
         if (budget < 0 || !newton_step(here, plain, size)) break;
       }
@@ -65,34 +67,34 @@ class ProximalSolver {
   /// FISTA, with its momentum dropped whenever that points uphill. Its step follows the curvature that it
   /// meets.
   void accelerate(Index passes, double aim) {
-    Vector ahead = solution_.w;
-    Vector gradient = evaluate(ahead).gradient;
-    double momentum = 0;
+    if (momentum_ == 0) ahead_ = solution_.w;
+    Vector gradient = evaluate(ahead_).gradient;
     for (Index pass = 0; pass < passes; ++pass) {
-      const Vector next = apply_prox(problem_, forward(ahead, gradient), step_);
-      if (pass > 0 && yardstick_.size((ahead - next).cwiseQuotient(step_ * metric_)) < aim / 2) {
+      const Vector next = apply_prox(problem_, forward(ahead_, gradient), step_);
+      if (pass > 0 && yardstick_.size((ahead_ - next).cwiseQuotient(step_ * metric_)) < aim / 2) {
         solution_.w = next;
+        momentum_ = 0;
         return;
       }
       const double new_momentum =
-          (ahead - next).cwiseQuotient(metric_).dot(next - solution_.w) > 0 ? 0 : momentum + 1;
+          (ahead_ - next).cwiseQuotient(metric_).dot(next - solution_.w) > 0 ? 0 : momentum_ + 1;
       const Vector new_ahead = next + new_momentum / (new_momentum + 3) * (next - solution_.w);
       const Vector new_gradient = evaluate(new_ahead).gradient;
       const Vector change = new_gradient - gradient;
       // |change|^2 / (change.move) is at most the Lipschitz constant, and near it when that direction grows.
-      const double rise = change.dot(new_ahead - ahead);
+      const double rise = change.dot(new_ahead - ahead_);
       const bool resolved = change.norm() > 1e-13 * gradient.norm() && rise > 0;
       if (!change.allFinite() ||
           (resolved && step_ * change.dot(metric_.cwiseProduct(change)) > 1.2 * rise &&
-           step_ * rise > 0.7 * (new_ahead - ahead).cwiseAbs2().cwiseQuotient(metric_).sum())) {
+           step_ * rise > 0.7 * (new_ahead - ahead_).cwiseAbs2().cwiseQuotient(metric_).sum())) {
         step_ *= 0.6;
         continue;
       }
       step_ *= resolved ? 1.01 : 1;
       solution_.w = next;
-      ahead = new_ahead;
+      ahead_ = new_ahead;
       gradient = new_gradient;
-      momentum = new_momentum;
+      momentum_ = new_momentum;
     }
   }
 
@@ -125,7 +127,10 @@ class ProximalSolver {
     const std::optional<Vector> direction = newton_direction(here);
     if (!direction) return false;
     const double to_beat = problem_.objective(plain, problem_.x() * plain);
-    for (double length = 1; length > 1e-3; length /= 3) {
+    // Along a flat direction the step is huge, and only the nearest kink of the penalty or the loss ends it.
+    const double longest = std::min(1.0, 10 * plain.norm() / direction->norm());
+    const double shortest = longest * (direction->norm() > plain.norm() / 3 ? 1e-8 : 1e-3);
+    for (double length = longest; length > shortest; length /= 3) {
       const Vector moved = solution_.w + length * *direction;
       const Vector next = apply_prox(problem_, forward(moved, evaluate(moved).gradient), step_);
       const LossGradient there = evaluate(next);
@@ -133,6 +138,7 @@ class ProximalSolver {
       const double rounding = 1e-14 * std::abs(to_beat);
       if (gain > rounding || (gain > -rounding && yardstick_.optimality(next, there.gradient) < size / 2)) {
         solution_.w = next;
+        momentum_ = 0;
         return true;
       }
     }
@@ -144,6 +150,8 @@ class ProximalSolver {
   Vector metric_;
   Solution solution_;
   double step_;
+  Vector ahead_;  ///< where the momentum puts the next gradient
+  double momentum_ = 0;
 };
 
 }  // namespace

@@ -48,8 +48,10 @@ class ElasticSolver : public BlockSolver {
       check_interrupt();
       advance(moving, round == 0);
       std::vector<double> sizes;
-      for (const SparseTrack& track : tracks)
-        sizes.push_back(track.failed ? undefined : (track.w - job_.w).norm());
+      for (const SparseTrack& track : tracks) {  // one that may be running away must not loosen the others' aim
+        const double size = (track.w - job_.w).norm();
+        sizes.push_back(!track.failed && track.error < 0.1 * size ? size : 0);
+      }
       typical = std::max(median(sizes), 1e-9 * job_.w.norm() + 1e-300);
       std::erase_if(moving, [&](const SparseTrack* track) {
         return track->failed || track->error <= deletion_tolerance * scale_of(*track);

@@ -17,6 +17,7 @@ struct ProxTrack {
   Vector u;
   Vector w;
   Anderson anderson{10};
+  double first_length = 0;
   double size = 0;  ///< of the change of w
   bool solved = false;
   double error = infinity;  ///< relative, as is the least so far
@@ -45,6 +46,7 @@ class ProxSolver : public BlockSolver {
   LocalModel local_;
   double step_;  ///< t
   DeletedGradients gradients_;
+  Vector lone_steps_;  ///< each coefficient's inverse curvature when it moves alone
   Matrix free_;    ///< V: the directions in which w is free, scaled so that V V' inverts the Hessian on them
   Matrix lifted_;  ///< (I - t H) V
 };
@@ -55,8 +57,10 @@ ProxSolver::ProxSolver(const DeletionJob& job, LocalModel local)
   const double total = problem.weights.sum();
   // Steps do best where a coefficient's slope in N is about the same whether the prox holds it or not. Its
   // inverse curvature is least when it moves alone, and greatest when the free ones follow it; t lies between.
-  step_ = 1 / (std::max(1e-3, local_.curvatures.sum() / total) *
-               problem.features->rms().head(problem.penalised()).cwiseAbs2().mean());
+  const double curvature = std::max(1e-3, local_.curvatures.sum() / total);
+  const Vector squares = problem.features->rms().cwiseAbs2();
+  lone_steps_ = (curvature * squares).cwiseInverse();
+  step_ = 1 / (curvature * squares.head(problem.penalised()).mean());
 
   if (free_.size() == 0) return;
   local_.factor.whiten(free_);
@@ -85,6 +89,7 @@ std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
     tracks.push_back({i, job_.w - step_ / total * gradients_.whole(), job_.w});
     if (gap(i) > 1e-3) moving.push_back(&tracks.back());  // else only a refit can tell if the rest fit uniquely
   }
+  double typical_length = 0;
   for (int sweep = 0; sweep < most_prox_sweeps && !moving.empty(); ++sweep) {
     Matrix points(std::ssize(moving), problem.columns());
     std::vector<Index> deleted;
@@ -98,12 +103,20 @@ std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
       residuals.row(k) += (moving[k]->u - moving[k]->w) / step_;
     }
     const Matrix steps = steps_for(residuals);
+    // t suits the largest columns, so a step understates how far a small column has to go.
+    const Vector lengths =
+        steps.rowwise().norm().cwiseMax((residuals * lone_steps_.asDiagonal()).rowwise().norm());
+    if (sweep == 0) typical_length = median(to_std(lengths));
     std::vector<double> sizes;
-    for (const ProxTrack& track : tracks) sizes.push_back(track.size);
-    const double typical = std::max(median(sizes), 1e-9 * job_.w.norm() + 1e-300);
+    for (const ProxTrack& track : tracks) sizes.push_back(track.error < 1 ? track.size : 0);
+    const double least_scale = 1e-9 * job_.w.norm() + 1e-300;
+    const double typical = std::max(median(sizes), least_scale);
     for (Index k = 0; k < steps.rows(); ++k) {
       ProxTrack& track = *moving[k];
-      track.error = flatness_allowance * steps.row(k).norm() / gap(track.row) / std::max(track.size, typical);
+      if (sweep == 0) track.first_length = std::max({lengths[k], typical_length, least_scale});
+      // Under a loss of bounded slope, steps stay short while a track runs away: its size must not excuse them.
+      const double scale = std::min(std::max(track.size, typical), 3 * track.first_length / gap(track.row));
+      track.error = flatness_allowance * lengths[k] / gap(track.row) / scale;
       track.solved = track.error <= deletion_tolerance;
       if (track.error < track.least_error / 2) {
         track.least_error = track.error;

@@ -70,7 +70,9 @@ class SmoothSweeper : public Sweeper {
         track.flatness = std::min(track.flatness, met / modelled);
       track.memory.remember(track.step, std::move(change));
     }
-    return track.memory.step(gradient, [&](Vector& v) { model_.precondition(i, v); });
+    Vector step = track.memory.step(gradient, [&](Vector& v) { model_.precondition(i, v); });
+    track.whitened_ratio = step.norm() / (track.step.norm() + 1e-300);
+    return step;
   }
 
   double error_after(Track& track, double length, double size, double scale) const override {
@@ -78,6 +80,8 @@ class SmoothSweeper : public Sweeper {
     // Without a penalty, a large change may be on its way to infinity, which only a refit can tell.
     if (model_.local().ridge == 0 && nonlinearity > 0.25) track.state = Track::State::failed;
 
+    // A step that lies in stiff directions is short in coefficients by luck, and the next need not be.
+    length = std::max(length, std::min(1.0, track.whitened_ratio) * track.last_length / 2);
     // The rate of contraction is the remainder's derivative: a few times its own relative size.
     const double ratio = length / (track.last_length + 1e-300);
     // In a few dimensions the remainder can be small by luck, so there a fast rate is never believed.

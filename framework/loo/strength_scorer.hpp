@@ -12,6 +12,8 @@ class StrengthScorer {
 
   /// Whether scores come from exact deletions.
   [[nodiscard]] bool exact() const { return exact_; }
+  /// Whether the latest point needed no fit, so that stopping early would save nothing.
+  [[nodiscard]] bool is_cheap() const { return latest_.z.size() > 0; }
   TunePath::Point at(double factor);
   /// Keeps the latest point for `kept_w`.
   void keep() { kept_ = latest_; }

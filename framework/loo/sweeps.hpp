@@ -24,6 +24,7 @@ struct Track {
   SecantMemory memory{10};
   double last_length = 0;
   double last_ratio = 0;
+  double whitened_ratio = 0;   ///< of the latest step's length to that of the one before
   double remainder_share = 0;  ///< |remainder| / |v|
   double nonlinearity = 0;     ///< the same of the step that the remainder calls for
   double flatness = 1;         ///< the least curvature met, relative to the quadratic model's

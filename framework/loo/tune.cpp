@@ -8,7 +8,12 @@
 namespace ermine {
 namespace {
 
-std::vector<double> default_factors(const Problem& problem, Index count) {
+struct Grid {
+  std::vector<double> factors;
+  Index lead = 0;  ///< the points before the smallest columns begin to count
+};
+
+Grid default_grid(const Problem& problem, Index count) {
   Vector w = Vector::Zero(problem.columns());
   if (problem.intercept()) w[problem.penalised()] = best_constant(problem).value_or(0);
   const auto [z, gradient] = loss_gradient(problem, w);
@@ -28,18 +33,22 @@ std::vector<double> default_factors(const Problem& problem, Index count) {
   for (int halving = 0; halving < 30; ++halving)
     (passed(std::sqrt(low * high)) > 0.01 / wide ? low : high) = std::sqrt(low * high);
   const double decades = passed(2 * high) > 0 ? 7.5 : (wide > 1 ? 2 : 3.5);
-  std::vector<double> factors(count);
-  for (Index k = 0; k < count; ++k)
-    factors[k] = high * std::pow(10, -decades * static_cast<double>(k) / static_cast<double>(count - 1));
-  return factors;
+  const double spacing = decades / static_cast<double>(count - 1);
+  // Columns of a smaller scale need a weaker penalty: under ridge, by the square of the ratio.
+  const auto squares = problem.features->rms().head(problem.penalised()).cwiseAbs2();
+  const double spread = std::log10(squares.mean() / squares.minCoeff()) / (decades > 7 ? 1 : 2);
+  Grid grid{{}, static_cast<Index>(std::min(spread, 16.0) / spacing)};
+  for (Index k = 0; k < count + grid.lead; ++k)
+    grid.factors.push_back(high * std::pow(10, -spacing * static_cast<double>(k)));
+  return grid;
 }
 
 }  // namespace
 
 TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& options) {
   const SerialScope small(problem.rows() * problem.x().size() < 100000);
-  std::vector<double> factors =
-      options.factors.empty() ? default_factors(problem, options.count) : options.factors;
+  Grid grid = options.factors.empty() ? default_grid(problem, options.count) : Grid{options.factors};
+  std::vector<double>& factors = grid.factors;
   std::sort(factors.begin(), factors.end(), std::greater());
   StrengthScorer scorer(problem, metric, options);
   TunePath path;
@@ -63,9 +72,9 @@ TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& o
     }
     if (path.best < 0 || !options.factors.empty() || last < 3) continue;
     const double least = path.points[path.best].score;
-    const bool turned = last >= path.best + 3 && !(point.score < least + 0.03 * std::abs(least));
-
     const double fall = path.points[last - 1].score - point.score;
+    const bool turned = last >= std::max(path.best, grid.lead) + 3 && !(fall > 0) && !scorer.is_cheap() &&
+                        !(point.score < least + 0.03 * std::abs(least));
     const bool flat = std::abs(fall) <= 1e-4 * std::abs(path.points[0].score - point.score) &&
                       std::abs(fall) <= 1e-3 * std::abs(point.score);
     path.still_falling = path.best == last && !flat;

@@ -18,7 +18,12 @@ void Penalty::prox_derivative(In w, double step, In direction, Out result) const
     for (std::size_t j = 0; j < w.size(); ++j) moved[j] = w[j] + side * length * direction[j];
     prox(moved, step, side > 0 ? result : Out(below));
   }
-  for (std::size_t j = 0; j < w.size(); ++j) result[j] = (result[j] - below[j]) / (2 * length);
+  // Where the prox only shifts w, rounding must not pass for curvature, or a flat direction would be missed.
+  const double rounding = 4 * epsilon * largest(w) / length;
+  for (std::size_t j = 0; j < w.size(); ++j) {
+    result[j] = (result[j] - below[j]) / (2 * length);
+    if (std::abs(result[j] - direction[j]) < rounding) result[j] = direction[j];
+  }
 }
 
 double ElasticPenalty::value(In w) const {

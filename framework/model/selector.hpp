@@ -38,7 +38,8 @@ class ERMINE_API Candidates {
 struct SelectorTraits {
   /// How many candidates it is offered in each round, at most.
   Index shortlist = 2000;
-  /// For two classes, whether those are the nearest to the boundary; else they are drawn at random.
+  /// Whether those are the nearest to the boundary; else they are drawn at random. Regression has no boundary,
+  /// so there such a selector is offered at least the default number.
   bool near_boundary = false;
   bool needs_two_classes = false;
   /// Only simulations can grant this.

@@ -121,7 +121,8 @@ std::vector<Index> CellRunner::recall(const std::vector<Index>& wanted, const Jo
   if (!merged_build_.empty() && merged_build_ != build_)
     results.note("the cells were computed by another build of ermine than the one that merged them");
   for (const auto& [reason, count] : reasons)
-    results.note(fmt::format("{} had to be run: {}", count_of(count, "cell"), reason));
+    results.note(fmt::format("{} {}: {}", count_of(count, "cell"),
+                             merging ? "could not be used" : "had to be run", reason));
   return missing;
 }
 

@@ -25,6 +25,11 @@ void require_consistent(const Dataset& data, const DrawRequest& request) {
            std::all_of(rows.weights.begin(), rows.weights.end(),
                        [](double w) { return w > 0 && w < infinity; });
   };
+  for (std::size_t i = 0; i < data.train.weights.size(); ++i) {
+    if (data.train.weights[i] > 0) continue;
+    throw InputError("", fmt::format("row {} has the weight {}", i + 1, data.train.weights[i]),
+                     "Give each row a positive weight, and leave out those that should not count");
+  }
   const Index d = data.train.x.columns();
   const bool covariance_fits =
       data.covariance.empty() || (data.covariance.rows() == d && data.covariance.columns() == d);

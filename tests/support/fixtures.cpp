@@ -58,6 +58,14 @@ Problem random_problem(const ProblemShape& shape) {
           make<Penalty>(shape.penalty)};
 }
 
+Problem rescaled(Problem problem, double of_labels, double of_first_column) {
+  if (problem.loss->traits().labels == Labels::real) problem.y *= of_labels;
+  Matrix x = problem.x();
+  x.col(0) *= of_first_column;
+  problem.features = std::make_shared<Features>(std::move(x), problem.intercept());
+  return problem;
+}
+
 Problem ridge_problem(const Dataset& data, const std::string& loss, const std::string& penalty,
                       bool intercept) {
   return Model(view_of(data.train), make<Loss>(loss), make<Penalty>(penalty), {intercept, true}).problem;

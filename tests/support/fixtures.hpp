@@ -43,6 +43,9 @@ struct ProblemShape {
 
 /// Random rows with labels that suit the loss.
 Problem random_problem(const ProblemShape& shape);
+/// Large labels put most rows of a robust loss where it is flat; a large column defeats any single step size.
+/// Classes and counts stay as they are.
+Problem rescaled(Problem problem, double of_labels, double of_first_column);
 Problem ridge_problem(const Dataset& data, const std::string& loss, const std::string& penalty,
                       bool intercept = true);
 

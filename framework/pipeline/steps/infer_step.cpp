@@ -92,7 +92,7 @@ class InferStep : public Step {
       summary.set("refusal", found_.refusal);
       return results.say(Finding::Rank::answer, "No intervals: " + found_.refusal + ".");
     }
-    report_strongest(summary, results);
+    report_strongest(run, summary, results);
     if (found_.z_score.size() > 0) report_coverage(summary, results);
   }
 
@@ -125,7 +125,7 @@ class InferStep : public Step {
     }
   }
 
-  void report_strongest(Value& summary, Results& results) const {
+  void report_strongest(const Run& run, Value& summary, Results& results) const {
     const DataTable& table = results.table("coefficients");
     const std::vector<double>& adjusted = table.find("p_holm")->numbers;
     const Index clear =
@@ -143,15 +143,25 @@ class InferStep : public Step {
                         : ""),
         table.excerpt(greatest(scores, 8),
                       {"name", "estimate", "debiased", "lower", "upper", "p_value", "p_holm"}));
-    const DataTable shown =
-        table.excerpt(greatest(scores, 30), {"name", "estimate", "debiased", "lower", "upper"});
+    draw_intervals(run, greatest(scores, 30), results);
+  }
+
+  /// `lines` are those of coefficients.csv. Standardised features share an axis in their own standard units.
+  void draw_intervals(const Run& run, const std::vector<Index>& lines, Results& results) const {
+    DataTable shown =
+        results.table("coefficients").excerpt(lines, {"name", "estimate", "debiased", "lower", "upper"});
     if (shown.find("lower") == nullptr) return;
+    const std::vector<Index> features = run.coefficient_order();
+    for (Column& column : shown.columns) {
+      for (std::size_t k = 0; k < column.numbers.size(); ++k)
+        column.numbers[k] *= run.model->scaling.scale()[features[lines[k]]];
+    }
     std::vector<double> places(shown.rows());
     std::iota(places.begin(), places.end(), 0);
     Figure forest{
         "intervals",
         fmt::format("{:g}% intervals of the {} clearest coefficients.", 100 * options_.level, shown.rows()),
-        "coefficient", ""};
+        run.settings.standardize ? "coefficient of the standardised feature" : "coefficient", ""};
     forest.series = {{Series::Style::guide, "", 7, {0, 0}, {-0.5, places.back() + 0.5}},
                      {Series::Style::intervals, "de-biased", 0, shown.find("debiased")->numbers, places,
                       shown.find("lower")->numbers, shown.find("upper")->numbers},

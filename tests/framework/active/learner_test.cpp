@@ -3,6 +3,7 @@
 #include "support/fixtures.hpp"
 #include <ermine/active/learner.hpp>
 #include <ermine/loo/additions.hpp>
+#include <ermine/numerics/factor.hpp>
 #include <ermine/numerics/network.hpp>
 #include <ermine/pipeline/run.hpp>
 
@@ -45,9 +46,24 @@ TEST_CASE("with few rows, the fit and its inverse Hessian in their span equal th
       for (GrowingFit* fit : {&spanned, &whole}) fit->add(index_range(size, count));
       const Vector fresh = plain_newton(pool.only(spanned.rows()), Vector::Zero(pool.columns()));
       CHECK((spanned.w() - fresh).norm() < 1e-6 * fresh.norm());
-      const MatrixOf<float> solved = whole.solve(x.cast<float>());
-      CHECK((spanned.solve(x.cast<float>()) - solved).norm() < 1e-4 * solved.norm());
+      const Matrix solved = whole.solve(x);
+      CHECK((spanned.solve(x) - solved).norm() < 1e-7 * solved.norm());
     }
+  }
+}
+
+TEST_CASE("the inverse Hessian keeps its digits beside a huge column") {
+  const Problem pool =
+      rescaled(random_problem({"square", "{name: ridge, lambda: 0.05}", 60, 50, true}), 1, 2e4);
+  const Matrix x = pool.x();
+  for (const Index capacity : {20, 60}) {
+    GrowingFit growing(pool, capacity);
+    growing.add(index_range(20));
+    Matrix whitened = x;
+    Factor::of(x.topRows(20), Vector::Ones(20), pool.on_penalised(0.05 * 20)).value().whiten(whitened);
+    const Vector reaches = growing.solve(x).cwiseProduct(x).rowwise().sum();
+    // The intercept's slight ridge in M moves them by less than this.
+    CHECK((reaches.array() / whitened.rowwise().squaredNorm().array() - 1).abs().maxCoeff() < 1e-2);
   }
 }
 

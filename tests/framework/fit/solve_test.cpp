@@ -53,6 +53,14 @@ TEST_CASE("fits that are large enough for coarse gradients still end exact") {
   }
 }
 
+TEST_CASE("a wide fit with one huge column can be polished") {
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    const Problem problem =
+        random_problem({"logistic", "{name: ridge, lambda: 0.1}", 25, 40, true, false, seed});
+    CHECK(fit(rescaled(problem, 1, 1e5), to_rounding).optimality < 1e-9);
+  }
+}
+
 TEST_CASE("Huber converges when nearly every residual is past its kink") {
   for (const char* penalty : {"none", "{name: ridge, lambda: 1e-9}"}) {
     Problem problem = random_problem({"huber", penalty, 301, 12, true});

@@ -76,7 +76,7 @@ TEST_CASE("every method's inexactness is honest on random problems") {
                        random.below(2) == 0 ? 0 : 0.99 * random.uniform()};
     if (shape.n > 12 * shape.d && loss != "one_sided_logistic" && random.below(2) == 0) shape.penalty = "none";
     INFO(shape.text());
-    const Problem problem = random_problem(shape);
+    const Problem problem = rescaled(random_problem(shape), seed % 3 == 1 ? 100 : 1, seed % 7 == 2 ? 1e3 : 1);
     const Outcome outcome = solve(problem, {}, to_rounding).outcome;
     CHECK(outcome != Outcome::stalled);
     if (outcome != Outcome::converged) continue;

@@ -100,6 +100,24 @@ TEST_CASE("deletions under any other penalty are solved in blocks, without refit
   }
 }
 
+TEST_CASE("a deletion that runs away under a loss of bounded slope is not taken for solved") {
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    for (const char* penalty : {"{name: group_lasso, lambda: 0.1}", "{name: slope, lambda: 0.1}"}) {
+      const Problem problem = rescaled(random_problem({"huber", penalty, 60, 12, true, false, seed}), 100, 1);
+      check_honest(problem, delete_each(problem, LooMethod::exact), 60, own_refit);
+    }
+  }
+}
+
+TEST_CASE("equal columns make the fit not unique, though the prox's Jacobian is numerical") {
+  Problem problem = random_problem({"square", "{name: lasso, lambda: 0.05}", 60, 6, true});
+  Matrix x = problem.x();
+  x.col(5) = x.col(0);
+  problem.features = std::make_shared<Features>(std::move(x), true);
+  problem.penalty = std::make_shared<ValueAndProx>(problem.penalty, true);
+  CHECK_FALSE(fit(problem).unique);
+}
+
 TEST_CASE("a penalty's value and prox are enough") {
   for (const std::string& penalty : sparse_penalties(0.1)) {
     for (const bool split : {false, true}) {
@@ -162,7 +180,7 @@ TEST_CASE("sparse deletions are right or carry a status on random problems") {
                              random.below(2) == 0 ? 0 : 0.7 * random.uniform(),
                              random.below(2) == 0 ? 0 : 0.9 * random.uniform()};
     INFO(shape.text());
-    const Problem problem = random_problem(shape);
+    const Problem problem = rescaled(random_problem(shape), seed % 3 == 1 ? 100 : 1, seed % 5 == 2 ? 30 : 1);
     const Outcome outcome = solve(problem, {}, to_rounding).outcome;
     CHECK(outcome != Outcome::stalled);
     if (outcome != Outcome::converged) continue;

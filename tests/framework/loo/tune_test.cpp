@@ -29,4 +29,16 @@ TEST_CASE("ridge regression's path from one spectrum matches a refit of every ro
   }
 }
 
+TEST_CASE("a large column of noise does not end the path before the small ones count") {
+  for (const char* loss : {"square", "huber"}) {
+    Problem problem = random_problem({loss, "ridge", 200, 8, false});
+    const TunePath even = tune(problem, LossAsMetric(), {});
+    Matrix x = problem.x();
+    x.col(7) *= 1e5;
+    problem.features = std::make_shared<Features>(std::move(x), false);
+    const TunePath uneven = tune(problem, LossAsMetric(), {});
+    CHECK(uneven.points[uneven.best].score < 1.02 * even.points[even.best].score);
+  }
+}
+
 }  // namespace ermine::testing
