@@ -9,7 +9,8 @@ namespace ermine {
 namespace {
 
 constexpr int most_prox_sweeps = 300;
-/// The error is taken to be so many steps' lengths, as a deletion's own Hessian may be flatter than the fit's.
+/// The error is taken to be so many steps' lengths, as coefficients that enter or regroup may flatten the
+/// Hessian.
 constexpr double flatness_allowance = 30;
 
 struct ProxTrack {
@@ -20,8 +21,9 @@ struct ProxTrack {
   double first_length = 0;
   double size = 0;  ///< of the change of w
   bool solved = false;
-  double error = infinity;  ///< relative, as is the least so far
-  double least_error = infinity;
+  double error = infinity;   ///< relative
+  double length = infinity;  ///< of the latest step
+  double least_length = infinity;
   int best_sweep = 0;
 };
 
@@ -97,7 +99,19 @@ std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
       points.row(std::ssize(deleted)) = track->w;
       deleted.push_back(track->row);
     }
-    Matrix residuals = sweep == 0 ? gradients_.at_fit(deleted) : gradients_.at(points, deleted);
+    // The Hessian keeps at least 1 - (the leverage that rows have lost) of its curvature in every direction.
+    Vector kept = Vector::Ones(points.rows());
+    Vector curvatures;
+    const auto count_losses = [&](Index k, Index first, In z) {
+      const Index size = std::ssize(z);
+      curvatures.resize(size);
+      problem.loss->curvature(z, in(problem.y).subspan(first, size), out(curvatures));
+      kept[k] -= (local_.curvatures.segment(first, size) -
+                  problem.weights.segment(first, size).cwiseProduct(curvatures))
+                     .cwiseMax(0)
+                     .dot(local_.reach.segment(first, size));
+    };
+    Matrix residuals = sweep == 0 ? gradients_.at_fit(deleted) : gradients_.at(points, deleted, count_losses);
     for (Index k = 0; k < residuals.rows(); ++k) {
       residuals.row(k) /= total - problem.weights[deleted[k]];
       residuals.row(k) += (moving[k]->u - moving[k]->w) / step_;
@@ -108,7 +122,7 @@ std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
         steps.rowwise().norm().cwiseMax((residuals * lone_steps_.asDiagonal()).rowwise().norm());
     if (sweep == 0) typical_length = median(to_std(lengths));
     std::vector<double> sizes;
-    for (const ProxTrack& track : tracks) sizes.push_back(track.error < 1 ? track.size : 0);
+    for (const ProxTrack& track : tracks) sizes.push_back(track.length < 0.03 * track.size ? track.size : 0);
     const double least_scale = 1e-9 * job_.w.norm() + 1e-300;
     const double typical = std::max(median(sizes), least_scale);
     for (Index k = 0; k < steps.rows(); ++k) {
@@ -116,10 +130,12 @@ std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
       if (sweep == 0) track.first_length = std::max({lengths[k], typical_length, least_scale});
       // Under a loss of bounded slope, steps stay short while a track runs away: its size must not excuse them.
       const double scale = std::min(std::max(track.size, typical), 3 * track.first_length / gap(track.row));
-      track.error = flatness_allowance * lengths[k] / gap(track.row) / scale;
+      const double flatness = std::max(1e-4, kept[k] + gap(track.row) - 1);
+      track.error = flatness_allowance * lengths[k] / flatness / scale;
       track.solved = track.error <= deletion_tolerance;
-      if (track.error < track.least_error / 2) {
-        track.least_error = track.error;
+      track.length = lengths[k];
+      if (track.length < track.least_length / 2) {
+        track.least_length = track.length;
         track.best_sweep = sweep;
       }
       if (track.solved || std::isnan(track.error)) continue;
