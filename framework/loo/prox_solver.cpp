@@ -19,12 +19,14 @@ struct ProxTrack {
   Vector w;
   Anderson anderson{10};
   double first_length = 0;
-  double size = 0;  ///< of the change of w
-  bool solved = false;
+  double size = 0;           ///< of the change of w
+  double flatness = 1;       ///< a bound on its least curvature, relative to the full fit's
   double error = infinity;   ///< relative
   double length = infinity;  ///< of the latest step
   double least_length = infinity;
-  int best_sweep = 0;
+  int idle_sweeps = 0;  ///< since its steps last halved
+
+  [[nodiscard]] bool solved() const { return error <= deletion_tolerance; }
 };
 
 /// Deletions under any penalty, from its prox alone. With w = prox(u) at any step t, a minimum is a root of
@@ -41,11 +43,18 @@ class ProxSolver : public BlockSolver {
   [[nodiscard]] std::vector<Index> solve(const std::vector<Index>& rows) const override;
 
  private:
+  /// 1 - leverage
+  [[nodiscard]] double gap(Index i) const { return 1 - local_.curvatures[i] * local_.reach[i]; }
+  /// N for each track. It also sets their flatness.
+  [[nodiscard]] Matrix residuals_of(const std::vector<ProxTrack*>& tracks, bool at_fit) const;
+  /// Judges a track by its step, and takes that step unless it is solved. False once it has ended, either way.
+  bool advance(ProxTrack& track, const Vector& step, double typical) const;
   /// From values of N to Newton steps in u.
   [[nodiscard]] Matrix steps_for(const Matrix& residuals) const;
 
   const DeletionJob& job_;
   LocalModel local_;
+  double total_weight_;
   double step_;  ///< t
   DeletedGradients gradients_;
   Vector lone_steps_;  ///< each coefficient's inverse curvature when it moves alone
@@ -54,23 +63,26 @@ class ProxSolver : public BlockSolver {
 };
 
 ProxSolver::ProxSolver(const DeletionJob& job, LocalModel local)
-    : job_(job), local_(std::move(local)), gradients_(job, local_), free_(local_.directions) {
+    : job_(job),
+      local_(std::move(local)),
+      total_weight_(job.problem.weights.sum()),
+      gradients_(job, local_),
+      free_(local_.directions) {
   const Problem& problem = job.problem;
-  const double total = problem.weights.sum();
   // Steps do best where a coefficient's slope in N is about the same whether the prox holds it or not. Its
   // inverse curvature is least when it moves alone, and greatest when the free ones follow it; t lies between.
-  const double curvature = std::max(1e-3, local_.curvatures.sum() / total);
+  const double curvature = std::max(1e-3, local_.curvatures.sum() / total_weight_);
   const Vector squares = problem.features->rms().cwiseAbs2();
   lone_steps_ = (curvature * squares).cwiseInverse();
   step_ = 1 / (curvature * squares.head(problem.penalised()).mean());
 
   if (free_.size() == 0) return;
   local_.factor.whiten(free_);
-  free_ *= std::sqrt(total);
+  free_ *= std::sqrt(total_weight_);
   step_ =
       std::clamp(std::sqrt(step_ * free_.squaredNorm() / static_cast<double>(free_.cols())), step_, 10 * step_);
   const Matrix responses = local_.curvatures.asDiagonal() * local_.whitened;
-  lifted_ = free_ - step_ / std::sqrt(total) * (problem.x().transpose() * responses);
+  lifted_ = free_ - step_ / std::sqrt(total_weight_) * (problem.x().transpose() * responses);
 }
 
 // w moves by -V V' N, and u by that less t times what is then left of N.
@@ -80,80 +92,80 @@ Matrix ProxSolver::steps_for(const Matrix& residuals) const {
   return steps;
 }
 
-std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
+// In every direction, the Hessian keeps at least 1 - (the leverage that rows have lost) of its curvature.
+Matrix ProxSolver::residuals_of(const std::vector<ProxTrack*>& tracks, bool at_fit) const {
   const Problem& problem = job_.problem;
-  const double total = problem.weights.sum();
-  const auto gap = [&](Index i) { return 1 - local_.curvatures[i] * local_.reach[i]; };
+  Matrix points(std::ssize(tracks), problem.columns());
+  std::vector<Index> deleted;
+  for (ProxTrack* track : tracks) {
+    points.row(std::ssize(deleted)) = track->w;
+    deleted.push_back(track->row);
+    track->flatness = gap(track->row);
+  }
+  Vector now;
+  const auto count_losses = [&](Index k, Index first, In z) {
+    const Index size = std::ssize(z);
+    now.resize(size);
+    problem.loss->curvature(z, in(problem.y).subspan(first, size), out(now));
+    const auto lost =
+        local_.curvatures.segment(first, size) - problem.weights.segment(first, size).cwiseProduct(now);
+    tracks[k]->flatness -= lost.cwiseMax(0).dot(local_.reach.segment(first, size));
+  };
+  Matrix residuals = at_fit ? gradients_.at_fit(deleted) : gradients_.at(points, deleted, count_losses);
+  for (Index k = 0; k < residuals.rows(); ++k) {
+    residuals.row(k) /= total_weight_ - problem.weights[deleted[k]];
+    residuals.row(k) += (tracks[k]->u - tracks[k]->w) / step_;
+  }
+  return residuals;
+}
+
+bool ProxSolver::advance(ProxTrack& track, const Vector& step, double typical) const {
+  // Under a loss of bounded slope, steps stay short while a track runs away: its size must not excuse them.
+  const double scale = std::min(std::max(track.size, typical), 3 * track.first_length / gap(track.row));
+  track.error = flatness_allowance * track.length / std::max(1e-4, track.flatness) / scale;
+  if (track.solved() || std::isnan(track.error)) return false;
+  if (track.length < track.least_length / 2) {
+    track.least_length = track.length;
+    track.idle_sweeps = 0;
+  }
+  track.u = track.anderson.next(track.u, step);
+  track.w = apply_prox(job_.problem, track.u, step_);
+  track.size = (track.w - job_.w).norm();
+  return std::isfinite(track.size) && ++track.idle_sweeps <= 31;
+}
+
+std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
   std::vector<ProxTrack> tracks;
   tracks.reserve(rows.size());
   std::vector<ProxTrack*> moving;
   for (const Index i : rows) {
-    tracks.push_back({i, job_.w - step_ / total * gradients_.whole(), job_.w});
+    tracks.push_back({i, job_.w - step_ / total_weight_ * gradients_.whole(), job_.w});
     if (gap(i) > 1e-3) moving.push_back(&tracks.back());  // else only a refit can tell if the rest fit uniquely
   }
-  double typical_length = 0;
+  const double least_scale = 1e-9 * job_.w.norm() + 1e-300;
   for (int sweep = 0; sweep < most_prox_sweeps && !moving.empty(); ++sweep) {
-    Matrix points(std::ssize(moving), problem.columns());
-    std::vector<Index> deleted;
-    for (const ProxTrack* track : moving) {
-      points.row(std::ssize(deleted)) = track->w;
-      deleted.push_back(track->row);
-    }
-    // The Hessian keeps at least 1 - (the leverage that rows have lost) of its curvature in every direction.
-    Vector kept = Vector::Ones(points.rows());
-    Vector curvatures;
-    const auto count_losses = [&](Index k, Index first, In z) {
-      const Index size = std::ssize(z);
-      curvatures.resize(size);
-      problem.loss->curvature(z, in(problem.y).subspan(first, size), out(curvatures));
-      kept[k] -= (local_.curvatures.segment(first, size) -
-                  problem.weights.segment(first, size).cwiseProduct(curvatures))
-                     .cwiseMax(0)
-                     .dot(local_.reach.segment(first, size));
-    };
-    Matrix residuals = sweep == 0 ? gradients_.at_fit(deleted) : gradients_.at(points, deleted, count_losses);
-    for (Index k = 0; k < residuals.rows(); ++k) {
-      residuals.row(k) /= total - problem.weights[deleted[k]];
-      residuals.row(k) += (moving[k]->u - moving[k]->w) / step_;
-    }
+    const Matrix residuals = residuals_of(moving, sweep == 0);
     const Matrix steps = steps_for(residuals);
     // t suits the largest columns, so a step understates how far a small column has to go.
     const Vector lengths =
         steps.rowwise().norm().cwiseMax((residuals * lone_steps_.asDiagonal()).rowwise().norm());
-    if (sweep == 0) typical_length = median(to_std(lengths));
+    const double typical_length = std::max(median(to_std(lengths)), least_scale);
     std::vector<double> sizes;
     for (const ProxTrack& track : tracks) sizes.push_back(track.length < 0.03 * track.size ? track.size : 0);
-    const double least_scale = 1e-9 * job_.w.norm() + 1e-300;
     const double typical = std::max(median(sizes), least_scale);
     for (Index k = 0; k < steps.rows(); ++k) {
-      ProxTrack& track = *moving[k];
-      if (sweep == 0) track.first_length = std::max({lengths[k], typical_length, least_scale});
-      // Under a loss of bounded slope, steps stay short while a track runs away: its size must not excuse them.
-      const double scale = std::min(std::max(track.size, typical), 3 * track.first_length / gap(track.row));
-      const double flatness = std::max(1e-4, kept[k] + gap(track.row) - 1);
-      track.error = flatness_allowance * lengths[k] / flatness / scale;
-      track.solved = track.error <= deletion_tolerance;
-      track.length = lengths[k];
-      if (track.length < track.least_length / 2) {
-        track.least_length = track.length;
-        track.best_sweep = sweep;
-      }
-      if (track.solved || std::isnan(track.error)) continue;
-      track.u = track.anderson.next(track.u, steps.row(k));
-      track.w = apply_prox(problem, track.u, step_);
-      track.size = (track.w - job_.w).norm();
+      moving[k]->length = lengths[k];
+      if (sweep == 0) moving[k]->first_length = std::max(lengths[k], typical_length);
+      if (!advance(*moving[k], steps.row(k), typical)) moving[k] = nullptr;
     }
-    std::erase_if(moving, [&](const ProxTrack* track) {
-      return track->solved || !std::isfinite(track->size) || std::isnan(track->error) ||
-             sweep > track->best_sweep + 30;
-    });
+    std::erase(moving, nullptr);
   }
   std::vector<Index> unsolved;
   for (const ProxTrack& track : tracks) {
-    if (!track.solved) unsolved.push_back(track.row);
+    if (!track.solved()) unsolved.push_back(track.row);
   }
-  std::erase_if(tracks, [](const ProxTrack& track) { return !track.solved; });
-  DeletionBlock block{{}, Matrix(std::ssize(tracks), problem.columns()), Vector(std::ssize(tracks))};
+  std::erase_if(tracks, [](const ProxTrack& track) { return !track.solved(); });
+  DeletionBlock block{{}, Matrix(std::ssize(tracks), job_.w.size()), Vector(std::ssize(tracks))};
   for (Index k = 0; const ProxTrack& track : tracks) {
     block.rows.push_back(track.row);
     block.changes.row(k) = track.w - job_.w;
