@@ -24,7 +24,7 @@ class ERMINE_API ArrayTable : public Table {
   ArrayTable(Layout layout, std::string bytes, const std::string& where);
 
   [[nodiscard]] In row(Index i, std::vector<double>& scratch) const override;
-  [[nodiscard]] std::vector<double> column(Index j) const override;
+  [[nodiscard]] double cell(Index i, Index j) const override;
   /// Puts the rows of an array of the same type and width below these.
   void stack(const ArrayTable& other);
 

@@ -115,10 +115,10 @@ In ArrayTable::row(Index i, std::vector<double>& scratch) const {
   return scratch;
 }
 
-std::vector<double> ArrayTable::column(Index j) const {
-  std::vector<double> cells(rows);
-  for (Index i = 0; i < rows; ++i) convert_(&bytes_[(i * columns() + j) * layout_.item_bytes], {&cells[i], 1});
-  return cells;
+double ArrayTable::cell(Index i, Index j) const {
+  double value = 0;
+  convert_(&bytes_[(i * columns() + j) * layout_.item_bytes], {&value, 1});
+  return value;
 }
 
 void ArrayTable::stack(const ArrayTable& other) {

@@ -79,10 +79,9 @@ void require_words(const Table& table, Index j, const CellCounts& counts) {
 }
 
 bool counts_rows(const Table& table, Index j) {
-  std::vector<double> scratch;
-  const double start = table.row(0, scratch)[j];
+  const double start = table.cell(0, j);
   for (Index i = 1; i < table.rows; ++i) {
-    if (table.row(i, scratch)[j] != start + static_cast<double>(i)) return false;
+    if (table.cell(i, j) != start + static_cast<double>(i)) return false;
   }
   return table.rows >= 10;
 }

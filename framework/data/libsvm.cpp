@@ -63,6 +63,14 @@ class SparseTable : public Table {
     }
     return scratch;
   }
+  [[nodiscard]] double cell(Index i, Index j) const override {
+    if (j == 0) return labels_[i];
+    const Index index = j - 1 + first_index_;
+    const auto end = entries_.begin() + starts_[i + 1];
+    const auto found = std::partition_point(entries_.begin() + starts_[i], end,
+                                            [&](const SparseEntry& entry) { return entry.index < index; });
+    return found != end && found->index == index ? found->value : 0;
+  }
   [[nodiscard]] std::string line(Index i) const override { return fmt::format("{}:{}", path, lines_[i]); }
 
  private:

@@ -22,9 +22,13 @@ std::string Table::where(Index i, Index j) const {
 
 std::vector<double> Table::column(Index j) const {
   std::vector<double> cells(rows);
-  std::vector<double> scratch;
-  for (Index i = 0; i < rows; ++i) cells[i] = row(i, scratch)[j];
+  for (Index i = 0; i < rows; ++i) cells[i] = cell(i, j);
   return cells;
+}
+
+double Table::cell(Index i, Index j) const {
+  std::vector<double> scratch;
+  return row(i, scratch)[j];
 }
 
 std::vector<std::string> Table::texts(Index j) const {

@@ -48,6 +48,9 @@ class ERMINE_API Table {
   [[nodiscard]] std::string where(Index i, Index j) const;
   [[nodiscard]] virtual std::vector<double> column(Index j) const;
   [[nodiscard]] std::vector<std::string> texts(Index j) const;
+  /// A table that must build its rows overrides this, or reading a wide one by columns would take quadratic
+  /// time.
+  [[nodiscard]] virtual double cell(Index i, Index j) const;
   /// The column of this name, in any letter case if none matches exactly.
   [[nodiscard]] std::optional<Index> find(const std::string& name) const;
   /// As `find`, but an InputError at `asked_at` if there is none.

@@ -144,3 +144,11 @@ def test_the_holdout_is_seeded_and_stratified(ermine):
     assert abs(np.sum(label[status == "held out"] > 0) - 250 * np.mean(label > 0)) <= 1.5
     assert first.samples["status"] == again.samples["status"] != other.samples["status"]
     assert first.summary["data"]["positive"] == "spam"
+
+
+def test_a_very_wide_libsvm_file_is_read(ermine):
+    """Read by rebuilding a row for each column, it would take minutes."""
+    ermine.write("wide.svm", "1 1:0.5 3:2\n-1 2:1 300000:1\n1 2:3\n-1 1:1\n")
+    result = ermine.run(on_file("wide.svm", None, "logistic", "ridge", steps=["fit"]))
+    assert result.summary["data"]["d"] == 300000
+    assert np.flatnonzero(result.estimates).tolist()[-4:] == [1, 2, 3, 300000]
