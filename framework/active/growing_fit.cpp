@@ -9,11 +9,15 @@ namespace ermine {
 namespace {
 
 /// Sherman and Morrison: from the inverse of M to that of M + curvature x x'.
-void add_to_inverse(Matrix& inverse, const Vector& x, double curvature) {
-  const Vector solved = inverse * x;
+template <class Scalar>
+void add_to_inverse(MatrixOf<Scalar>& inverse, const Vector& row, double curvature) {
+  const Eigen::VectorX<Scalar> x = row.cast<Scalar>();
+  const Eigen::VectorX<Scalar> solved = inverse * x;
   const auto size = static_cast<int>(x.size());
-  const double factor = -curvature / (1 + curvature * std::max(0.0, solved.dot(x)));
-  cblas_dger(CblasRowMajor, size, size, factor, solved.data(), 1, solved.data(), 1, inverse.data(), size);
+  const auto factor = static_cast<Scalar>(-curvature / (1 + curvature * std::max<double>(0, solved.dot(x))));
+  const auto add_outer =
+      std::get < std::is_same_v<Scalar, double> ? 1 : 0 > (std::pair(&cblas_sger, &cblas_dger));
+  add_outer(CblasRowMajor, size, size, factor, solved.data(), 1, solved.data(), 1, inverse.data(), size);
 }
 
 }  // namespace
@@ -54,6 +58,7 @@ Problem GrowingFit::own_problem() const {
 
 // Outside the rows' span, M is the penalty alone.
 Matrix GrowingFit::solve(const Matrix& x) const {
+  for (const auto& [k, curvature] : std::exchange(pending_, {})) add_to_inverse(inverse_, x_.row(k), curvature);
   if (!basis_) return x * inverse_;
   const auto vectors = basis_->vectors();
   const Index extra = pool_.columns() - pool_.penalised();
@@ -78,6 +83,8 @@ void GrowingFit::rebuild(const Problem& own) {
   if (!invert_in_place(hessian))
     throw ComputeError("the Hessian is singular. Strengthen the ridge penalty, or standardise");
   inverse_ = std::move(hessian);
+  preconditioner_ = inverse_.cast<float>();
+  pending_.clear();
   rows_at_rebuild_ = own.rows();
   ++rebuilds_;
 }
@@ -103,13 +110,19 @@ void GrowingFit::refit(const Problem& own, double constant, Index arrivals) {
   const bool stale = !has_fit_ || own.rows() > rows_at_rebuild_ * 6 / 5 + 2;
   Solution solution{own_w_};
   if (has_fit_ && 4 * arrivals < own.rows()) {
-    const Vector curvatures = own.curvatures(own.x() * own_w_);
-    for (Index k = own.rows() - arrivals; k < own.rows(); ++k)
-      add_to_inverse(inverse_, x_.row(k), curvatures[k]);
+    Vector z = Vector::Zero(own.rows());
+    z.tail(arrivals) = own.x().bottomRows(arrivals) * own_w_;
+    const Vector curvatures = own.curvatures(z);
+    for (Index k = own.rows() - arrivals; k < own.rows(); ++k) {
+      add_to_inverse(preconditioner_, x_.row(k), curvatures[k]);
+      pending_.emplace_back(k, curvatures[k]);
+    }
     const Yardstick yardstick(own, constant);
     const double total = own.weights.sum();
-    solution = quasi_newton(own, yardstick, own_w_, yardstick.aim(default_tolerance), 60,
-                            [&](Vector& v) { v = total * (inverse_ * v); });
+    solution = quasi_newton(own, yardstick, own_w_, yardstick.aim(default_tolerance), 60, [&](Vector& v) {
+      const double length = v.norm() + 1e-300;
+      v = total * length * (preconditioner_ * (v / length).cast<float>()).cast<double>();
+    });
   }
   own_w_ = solution.outcome == Outcome::converged ? solution.w : fit(own, default_tolerance, solution.w).w;
   has_fit_ = true;

@@ -39,7 +39,10 @@ class GrowingFit {
   Matrix x_;
   Vector rms_;
   Vector own_w_;
-  Matrix inverse_;  ///< of M
+  // M^-1 twice. Steps need only the quicker single precision. Scores need double, which catches up on demand.
+  MatrixOf<float> preconditioner_;
+  mutable Matrix inverse_;
+  mutable std::vector<std::pair<Index, double>> pending_;  ///< rows of `x_`, with their curvatures
 
   double ridge_ = 0;  ///< in M
   Index rows_at_rebuild_ = 0;

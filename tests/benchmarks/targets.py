@@ -51,7 +51,7 @@ def hard(folder: Path) -> None:
         large = ermine(folder, "run", ROOT / "experiments/quickstart.yaml", f"design.alpha={n // 2000}", "figures=none",
                        repeats=1)
         limit(f"logistic {n} x 2000, exact in {large['loo']:.3g} s", large["memory"], most, "GB")
-        print_products(n, 2000, 2)
+        print_products(n, 2000, 1)  # every row needs one sweep, and some need more
     tiny = ermine(folder, "run", ROOT / "experiments/quickstart.yaml", "design.d=20", "figures=none", repeats=10)
     limit("a tiny job's whole command", tiny["command"], 0.05)
 
