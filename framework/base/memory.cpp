@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <fstream>
+#include <mutex>
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -28,6 +29,9 @@ double usable_bytes() {
 
 void release_freed_memory() {
 #ifdef __GLIBC__
+  // Under another allocator, such as a sanitizer's, the first call sets up glibc's, which is not thread-safe.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
   malloc_trim(0);
 #endif
 }
