@@ -11,7 +11,7 @@ namespace {
 /// Sherman and Morrison: from the inverse of M to that of M + curvature x x'.
 template <class Scalar>
 void add_to_inverse(MatrixOf<Scalar>& inverse, const Vector& row, double curvature) {
-  const Eigen::VectorX<Scalar> x = row.cast<Scalar>();
+  const Eigen::Ref<const Eigen::VectorX<Scalar>> x = row.cast<Scalar>();
   const Eigen::VectorX<Scalar> solved = inverse * x;
   const auto size = static_cast<int>(x.size());
   const auto factor = static_cast<Scalar>(-curvature / (1 + curvature * std::max<double>(0, solved.dot(x))));
