@@ -15,9 +15,11 @@ void add_to_inverse(MatrixOf<Scalar>& inverse, const Vector& row, double curvatu
   const Eigen::VectorX<Scalar> solved = inverse * x;
   const auto size = static_cast<int>(x.size());
   const auto factor = static_cast<Scalar>(-curvature / (1 + curvature * std::max<double>(0, solved.dot(x))));
-  const auto add_outer =
-      std::get < std::is_same_v<Scalar, double> ? 1 : 0 > (std::pair(&cblas_sger, &cblas_dger));
-  add_outer(CblasRowMajor, size, size, factor, solved.data(), 1, solved.data(), 1, inverse.data(), size);
+  if constexpr (std::is_same_v<Scalar, double>) {
+    cblas_dger(CblasRowMajor, size, size, factor, solved.data(), 1, solved.data(), 1, inverse.data(), size);
+  } else {
+    cblas_sger(CblasRowMajor, size, size, factor, solved.data(), 1, solved.data(), 1, inverse.data(), size);
+  }
 }
 
 }  // namespace

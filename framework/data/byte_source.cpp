@@ -62,8 +62,8 @@ std::string_view ByteSource::peek(std::size_t count) {
 bool ByteSource::read(std::string& into, std::size_t count) {
   // The file's size bounds what a damaged header can claim. A pipe has none.
   std::error_code no_size;
-  const std::size_t stored = std::filesystem::file_size(path_, no_size);
-  if (!no_size && into.empty()) {
+  const std::size_t stored = into.empty() ? std::filesystem::file_size(path_, no_size) : 0;
+  if (!no_size && stored > 0) {
     require_memory(static_cast<double>(std::min(count, stored)) / 8, path_, "its content");
     into.reserve(std::min(count, stored + piece));
   }

@@ -10,6 +10,9 @@ std::optional<RidgeSpectrum> RidgeSpectrum::of(const Problem& problem) {
       problem.penalised() == 0) {
     return std::nullopt;
   }
+  const Vector zero = Vector::Zero(problem.rows());
+  const Vector curvatures = problem.curvatures(zero);
+  if (!(curvatures.array() == curvatures[0]).all() || !(curvatures[0] > 0)) return std::nullopt;
   const auto x = problem.x().leftCols(problem.penalised());
   const bool wide = x.cols() > x.rows();
   require_memory(
@@ -30,11 +33,8 @@ std::optional<RidgeSpectrum> RidgeSpectrum::of(const Problem& problem) {
   if (!values) return std::nullopt;
 
   RidgeSpectrum spectrum;
-  const Vector zero = Vector::Zero(x.rows());
   spectrum.total_weight_ = problem.weights.sum();
-  const Vector curvatures = problem.curvatures(zero);
   spectrum.curvature_ = curvatures[0];
-  if (!(curvatures.array() == curvatures[0]).all() || !(curvatures[0] > 0)) return std::nullopt;
   const Vector targets = -problem.slopes(zero) / spectrum.curvature_;
   spectrum.mean_share_ = mean_share;
   spectrum.constant_ = spectrum.mean_share_ * targets.sum();

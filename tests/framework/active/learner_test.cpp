@@ -67,6 +67,17 @@ TEST_CASE("the inverse Hessian keeps its digits beside a huge column") {
   }
 }
 
+TEST_CASE("for regression, error_reduction is offered as many rows as loss_reduction") {
+  const Problem pool = random_problem({"square", "{name: ridge, lambda: 0.05}", 1500, 10, true});
+  const auto first_pick = [&](const char* rule) {
+    const auto selector = make<Selector>(rule);
+    Learner learner(pool, *selector, {}, 30, Random(1, "test"));
+    learner.label(index_range(20));
+    return learner.choose(1).at(0).row;
+  };
+  CHECK(first_pick("error_reduction") == first_pick("loss_reduction"));
+}
+
 TEST_CASE("the screen passes on the rows that are truly nearest") {
   const Problem pool = random_problem({"logistic", "ridge", 5000, 300, true, false, 2, 1, 0.5});
   const MarginScreen screen(pool.x());
