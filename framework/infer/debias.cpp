@@ -14,7 +14,7 @@ Matrix whitened_form(const Problem& problem, const Factor& factor, const Respons
     factor.whiten(basis);
     return response.form(basis);
   }
-  Matrix form = response.form(problem.x());
+  Matrix form = response.form_of_features(problem);
   factor.whiten(form);
   form.transposeInPlace();
   factor.whiten(form);

@@ -61,14 +61,32 @@ Response::Response(const Problem& problem, const Fit& fitted, TraceMethod method
     df = (curvatures.array() > 1e-6).select(1 - diagonal.array() / curvatures.array(), 0).sum();
     return;
   }
-  std::optional<LocalModel> local =
-      (method == TraceMethod::jacobian ? LocalModel::from_jacobian : LocalModel::active)(problem, fitted.w,
-                                                                                         fitted.z);
+  std::optional<LocalModel> local;
+  const std::optional<double> ridge = ridge_strength(*problem.penalty);
+  if (method == TraceMethod::jacobian) {
+    local = LocalModel::from_jacobian(problem, fitted.w, fitted.z);
+  } else if (ridge && problem.rows() > problem.columns()) {
+    gram_ = weighted_gram(problem.x(), curvatures);
+    symmetrise(gram_);
+    local = LocalModel::at(problem, fitted.z, problem.x(), problem.on_penalised(*ridge * problem.weights.sum()),
+                           gram_);
+  } else {
+    local = LocalModel::active(problem, fitted.w, fitted.z);
+  }
   if (!local) throw ComputeError("the fit is not unique, so it has no intervals. Add a ridge term");
   damped_ = std::move(local->whitened);
   damped_.array().colwise() *= curvatures.array();
   diagonal = curvatures - curvatures.cwiseProduct(local->leverage());
   df = local->leverage().sum();
+  if (gram_.size() > 0) factor_ = std::move(local->factor);
+}
+
+// X' C B is the Gram matrix, whitened.
+Matrix Response::form_of_features(const Problem& problem) const {
+  if (!factor_) return form(problem.x());
+  Matrix whitened = gram_;
+  factor_->whiten(whitened);
+  return gram_ - row_products(whitened);
 }
 
 Matrix Response::form(const MatrixIn& columns) const {

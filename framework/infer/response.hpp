@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ermine/fit/fit.hpp>
+#include <ermine/numerics/factor.hpp>
 
 namespace ermine {
 
@@ -22,8 +23,12 @@ class Response {
   [[nodiscard]] double trace() const { return diagonal.sum(); }
   /// U' W U
   [[nodiscard]] Matrix form(const MatrixIn& columns) const;
+  /// X' W X. Under a ridge penalty it takes no pass over the rows.
+  [[nodiscard]] Matrix form_of_features(const Problem& problem) const;
 
  private:
+  Matrix gram_;  ///< X' C X, where the factor is kept
+  std::optional<Factor> factor_;
   Matrix damped_;  ///< C B
   Matrix dense_;   ///< W, from finite differences
 };

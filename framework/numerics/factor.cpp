@@ -57,12 +57,16 @@ std::optional<Matrix> safe_cholesky(Matrix upper, const Vector& ridge) {
   return upper;
 }
 
-void solve_from_right(const Matrix& upper, MatrixOut rows, CBLAS_TRANSPOSE transpose) {
+/// rows R^-1, or with R transposed. `inverse` is R^-1, or empty.
+void solve_from_right(const Matrix& upper, const Matrix& inverse, MatrixOut rows, CBLAS_TRANSPOSE transpose) {
   const auto size = static_cast<int>(upper.rows());
   if (size == 0) return;
   parallel_blocks(rows.rows(), 1024, [&](Index first, Index count) {
-    cblas_dtrsm(CblasRowMajor, CblasRight, CblasUpper, transpose, CblasNonUnit, static_cast<int>(count), size,
-                1, upper.data(), size, rows.row(first).data(), static_cast<int>(rows.outerStride()));
+    const bool multiply = inverse.size() > 0;
+    (multiply ? cblas_dtrmm : cblas_dtrsm)(CblasRowMajor, CblasRight, CblasUpper, transpose, CblasNonUnit,
+                                           static_cast<int>(count), size, 1,
+                                           (multiply ? inverse : upper).data(), size, rows.row(first).data(),
+                                           static_cast<int>(rows.outerStride()));
   });
 }
 
@@ -85,7 +89,11 @@ std::optional<Factor> Factor::of(const MatrixIn& x, const Vector& weights, const
   if (x.cols() == 0) return Factor(Matrix());
   if (!weights.allFinite()) return std::nullopt;
   if (gram.size() == 0) gram = weighted_gram(x, weights);
-  if (auto upper = safe_cholesky(std::move(gram), ridge)) return Factor(std::move(*upper), true);
+  if (auto upper = safe_cholesky(std::move(gram), ridge)) {
+    Factor factor(std::move(*upper), true);
+    if (x.rows() >= 4 * x.cols()) factor.invert();
+    return factor;
+  }
   Matrix upper = triangle_of_rows(x, weights, ridge);
   if (!(reciprocal_condition(upper) > rank_limit / 100)) return std::nullopt;
   return Factor(std::move(upper));
@@ -93,6 +101,12 @@ std::optional<Factor> Factor::of(const MatrixIn& x, const Vector& weights, const
 
 std::optional<Factor> Factor::of_matrix(Matrix upper) {
   return cholesky_in_place(upper) ? std::optional(Factor(std::move(upper))) : std::nullopt;
+}
+
+void Factor::invert() {
+  const auto size = static_cast<int>(upper_.rows());
+  inverse_ = upper_;
+  LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'L', 'N', size, inverse_.data(), size);
 }
 
 Vector Factor::solve(Vector right) const {
@@ -105,9 +119,9 @@ Vector Factor::solve(Vector right) const {
 }
 
 // NOLINTBEGIN(performance-unnecessary-value-param): a writable Eigen::Ref is passed by value.
-void Factor::whiten(MatrixOut rows) const { solve_from_right(upper_, rows, CblasNoTrans); }
+void Factor::whiten(MatrixOut rows) const { solve_from_right(upper_, inverse_, rows, CblasNoTrans); }
 
-void Factor::unwhiten(MatrixOut rows) const { solve_from_right(upper_, rows, CblasTrans); }
+void Factor::unwhiten(MatrixOut rows) const { solve_from_right(upper_, inverse_, rows, CblasTrans); }
 // NOLINTEND(performance-unnecessary-value-param)
 
 Vector Factor::quadratic_forms(Matrix rows) const {

@@ -35,7 +35,11 @@ class Factor {
  private:
   explicit Factor(Matrix upper, bool well_conditioned = false)
       : upper_(std::move(upper)), well_conditioned_(well_conditioned) {}
+  /// A product with R^-1 is much quicker than a triangular solve, so it pays where there are many rows.
+  void invert();
+
   Matrix upper_;
+  Matrix inverse_;  ///< R^-1, or empty
   bool well_conditioned_;
 };
 
