@@ -64,18 +64,11 @@ LossGradient one_pass(const Problem& problem, const Scalar* matrix, const Real* 
           sums.leftCols(columns).template cast<double>().colwise().sum().transpose() / problem.weights.sum()};
 }
 
-/// Problem::slopes for some rows.
-void weighted_slopes(const Problem& problem, Index first, In z, Out slopes) {
-  problem.loss->slope(z, in(problem.y).subspan(first, z.size()), slopes);
-  const double* weights = &problem.weights[first];
-  for (std::size_t k = 0; k < z.size(); ++k) slopes[k] = weights[k] > 0 ? weights[k] * slopes[k] : 0;
-}
-
 }  // namespace
 
 LossGradient loss_gradient(const Problem& problem, const Vector& w) {
   return one_pass(problem, problem.x().data(), w.data(),
-                  [&](Index first, Out z, Out slopes) { weighted_slopes(problem, first, z, slopes); });
+                  [&](Index first, Out z, Out slopes) { problem.slopes_from(first, z, slopes); });
 }
 
 NearbyGradients::NearbyGradients(const Problem& problem, Vector w, LossGradient exact)
@@ -90,7 +83,7 @@ LossGradient NearbyGradients::at(const Vector& w) const {
   const auto respond = [&](Index first, Out z, Out factors) {
     const auto scales = coarse.row_scales.segment(first, std::ssize(z));
     for (Index k = 0; k < scales.size(); ++k) z[k] = exact_.z[first + k] + length * scales[k] * z[k];
-    weighted_slopes(problem_, first, z, factors);
+    problem_.slopes_from(first, z, factors);
     for (Index k = 0; k < scales.size(); ++k) {
       const double factor = scales[k] * (factors[k] - slopes_[first + k]) / length;
       factors[k] = std::abs(factor) < 1e-30 ? 0 : factor;  // subnormals are slow

@@ -18,7 +18,7 @@ LossGradient loss_gradient(const Problem& problem, const Vector& w);
 class NearbyGradients {
  public:
   /// Whether the matrix is too large for the nearer caches.
-  static bool suit(const Problem& problem) { return problem.x().size() >= 1500000; }
+  static bool suit(const Problem& problem) { return problem.x().size() >= 800000; }
 
   NearbyGradients(const Problem& problem, Vector w, LossGradient exact);
 

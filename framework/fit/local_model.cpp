@@ -55,8 +55,7 @@ std::optional<LocalModel> LocalModel::from_jacobian(const Problem& problem, cons
   const Vector gradient = problem.x().transpose() * problem.slopes(z) / problem.weights.sum();
   const double balanced =
       w.head(problem.penalised()).lpNorm<Eigen::Infinity>() / gradient.lpNorm<Eigen::Infinity>();
-  const double step =
-      std::min(balanced > 0 ? balanced / 10 : infinity, 10 / square(problem.features->rms().maxCoeff()));
+  const double step = std::min(balanced > 0 ? balanced / 10 : infinity, 10 * precise_step(problem, w));
   ProxJacobian jacobian(problem, w - step * gradient, step);
   const std::optional<Vector> values = diagonalise(jacobian.matrix);
   if (!values) return std::nullopt;

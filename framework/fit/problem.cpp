@@ -4,11 +4,26 @@
 namespace ermine {
 namespace {
 
+using LossMethod = void (Loss::*)(In, In, Out) const;
+
 /// A deleted row counts for nothing even where its loss overflows.
-Vector weighted(const Problem& problem, const Vector& z, void (Loss::*method)(In, In, Out) const) {
+ERMINE_VECTORISED void apply_weights(const double* weights, Out values) {
+#pragma omp simd
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    const double product = weights[k] * values[k];
+    values[k] = weights[k] > 0 ? product : 0;
+  }
+}
+
+void weighted(const Problem& problem, LossMethod method, Index first, In z, Out result) {
+  ((*problem.loss).*method)(z, in(problem.y).subspan(first, z.size()), result);
+  apply_weights(problem.weights.data() + first, result);
+}
+
+Vector weighted(const Problem& problem, const Vector& z, LossMethod method) {
   Vector values(z.size());
-  ((*problem.loss).*method)(in(z), in(problem.y), out(values));
-  return (problem.weights.array() > 0).select(problem.weights.cwiseProduct(values), 0);
+  weighted(problem, method, 0, in(z), out(values));
+  return values;
 }
 
 Vector unit_where_zero(const Vector& rms) { return (rms.array() > 0).select(rms, 1); }
@@ -84,6 +99,10 @@ Problem Problem::narrowed() const {
 }
 
 Vector Problem::slopes(const Vector& z) const { return weighted(*this, z, &Loss::slope); }
+
+void Problem::slopes_from(Index first, In z, Out result) const {
+  weighted(*this, &Loss::slope, first, z, result);
+}
 
 Vector Problem::curvatures(const Vector& z) const { return weighted(*this, z, &Loss::curvature); }
 

@@ -76,6 +76,8 @@ struct Problem {
 
   // At the predictions z, times each row's weight.
   [[nodiscard]] Vector slopes(const Vector& z) const;
+  /// The same for the rows from `first` on.
+  void slopes_from(Index first, In z, Out result) const;
   [[nodiscard]] Vector curvatures(const Vector& z) const;
   [[nodiscard]] double objective(const Vector& w, const Vector& z) const;
 };

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <ermine/base/memory.hpp>
 #include <ermine/base/random.hpp>
 #include <ermine/fit/prox_jacobian.hpp>
@@ -8,6 +10,17 @@ Vector apply_prox(const Problem& problem, Vector point, double step) {
   const Vector argument = point.head(problem.penalised());
   problem.penalty->prox(in(argument), step, out(point).first(argument.size()));
   return point;
+}
+
+double precise_step(const Problem& problem, const Vector& w) {
+  const auto rms = problem.features->rms().head(problem.penalised()).array();
+  const double largest = rms.maxCoeff();
+  const auto own = w.head(rms.size());
+  const double by_scale = 1 / (largest * (own.array() != 0).select(rms, largest).minCoeff());
+  // A weak penalty needs a longer step, or the prox would hardly differ from the identity.
+  const double visible =
+      1e-4 * own.squaredNorm() / (std::abs(problem.penalty->value(in(w).first(rms.size()))) + 1e-300);
+  return std::clamp(visible, by_scale, 1e6 * by_scale);
 }
 
 ProxJacobian::ProxJacobian(const Problem& problem, const Vector& point, double step) {

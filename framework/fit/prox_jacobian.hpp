@@ -17,4 +17,8 @@ struct ProxJacobian {
 /// The prox on all but the intercept.
 Vector apply_prox(const Problem& problem, Vector point, double step);
 
+/// The step t at which rounding in the prox matters least near w. The gradient of a small column, times t, must
+/// show beside its large coefficient, and the small coefficient of a large column beside t times its gradient.
+double precise_step(const Problem& problem, const Vector& w);
+
 }  // namespace ermine

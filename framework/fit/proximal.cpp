@@ -1,12 +1,12 @@
 #include <ermine/base/parallel.hpp>
 #include <ermine/fit/prox_jacobian.hpp>
+#include <ermine/fit/prox_newton.hpp>
 #include <ermine/fit/solve.hpp>
-#include <ermine/numerics/linear_system.hpp>
 
 namespace ermine {
 namespace {
 
-/// Accelerated proximal gradient steps find which coefficients are active, and semismooth Newton steps finish.
+/// Accelerated proximal gradient steps find which coefficients are active, and Newton steps finish.
 class ProximalSolver {
  public:
   ProximalSolver(const Problem& problem, const Yardstick& yardstick, Vector w)
@@ -20,35 +20,41 @@ class ProximalSolver {
     step_ = 1 / largest;
   }
 
-  Solution run(double aim) {
+  Solution run(double aim, Index most_passes) {
+    ProxNewton newton(problem_, yardstick_);
+    double budget = 0;
     double cost = 0;
-    for (Index passes = 8; solution_.iterations < 200000;
+    for (Index passes = 8; solution_.iterations < most_passes;
          passes = std::min(2 * passes, static_cast<Index>(std::clamp(4 * cost, 500.0, 8000.0)))) {
-      accelerate(passes, aim);
+      accelerate(std::min(passes, most_passes - solution_.iterations), aim);
+      if (subgradient_.size() == 0) continue;  // every step so far was too long
+      newton.start_at(solution_.w, subgradient_, step_);
       // Newton steps get as much time as the passes had, and more for as long as each gains a factor of 3.
-      auto budget = static_cast<double>(passes);
-      for (double last_size = 0, count = 0; count < 50; ++count) {
-        const LossGradient here = evaluate(solution_.w);
-        const double size = yardstick_.optimality(solution_.w, here.gradient);
-        if (size <= std::max(aim, yardstick_.floor(solution_.w, here.z))) {
-          solution_.outcome = Outcome::converged;
-          const std::optional<Vector> left = aim == 0 ? newton_direction(here) : std::nullopt;
-          solution_.uncertainty = left ? left->norm() : 1e4 * size;
-          return solution_;
-        }
-        const Vector plain = apply_prox(problem_, forward(solution_.w, here.gradient), step_);
-        cost = newton_cost(plain);
-        if (size > std::exchange(last_size, size) / 3 || cost > static_cast<double>(passes)) budget -= cost;
-        if (budget < 0 || !newton_step(here, plain, size)) break;
+      budget = std::min(budget, 0.0) + static_cast<double>(passes);
+      cost = newton_cost(solution_.w);
+      for (int count = 0;
+           count < 100 && budget >= cost && solution_.iterations + cost < most_passes && !newton.reached(aim);
+           ++count) {
+        const double before = newton.optimality();
+        const int systems = newton.advance();
+        solution_.iterations += systems;
+        if (!(newton.optimality() < before / 3) || systems * cost > static_cast<double>(passes))
+          budget -= systems * cost;
       }
+      if (newton.reached(aim)) {
+        const double uncertainty = aim == 0 ? newton.polish() : 1e4 * newton.optimality();
+        return {newton.w(), Outcome::converged, solution_.iterations, uncertainty};
+      }
+      if (newton.w() != solution_.w) momentum_ = 0;
+      solution_.w = newton.w();
     }
     return solution_;
   }
 
  private:
   /// In passes over the matrix: the products, a derivative of the prox for each coefficient, and the search.
-  [[nodiscard]] double newton_cost(const Vector& plain) const {
-    const auto active = static_cast<double>((plain.array() != 0).count());
+  [[nodiscard]] double newton_cost(const Vector& w) const {
+    const auto active = static_cast<double>((w.array() != 0).count());
     const auto n = static_cast<double>(problem_.rows());
     const double products =
         square(active) * (1 + 3 * active / n) / (12 * static_cast<double>(problem_.columns()));
@@ -60,19 +66,17 @@ class ProximalSolver {
     return loss_gradient(problem_, w);
   }
 
-  [[nodiscard]] Vector forward(const Vector& w, const Vector& gradient) const {
-    return w - step_ * metric_.cwiseProduct(gradient);
-  }
-
   /// FISTA, with its momentum dropped whenever that points uphill. Its step follows the curvature that it
   /// meets.
   void accelerate(Index passes, double aim) {
     if (momentum_ == 0) ahead_ = solution_.w;
     Vector gradient = evaluate(ahead_).gradient;
     for (Index pass = 0; pass < passes; ++pass) {
-      const Vector next = apply_prox(problem_, forward(ahead_, gradient), step_);
+      const Vector forward = ahead_ - step_ * metric_.cwiseProduct(gradient);
+      const Vector next = apply_prox(problem_, forward, step_);
       if (pass > 0 && yardstick_.size((ahead_ - next).cwiseQuotient(step_ * metric_)) < aim / 2) {
         solution_.w = next;
+        subgradient_ = (forward - next) / step_;
         momentum_ = 0;
         return;
       }
@@ -87,9 +91,11 @@ class ProximalSolver {
       if (!change.allFinite() ||
           (resolved && step_ * change.dot(metric_.cwiseProduct(change)) > 1.2 * rise &&
            step_ * rise > 0.7 * (new_ahead - ahead_).cwiseAbs2().cwiseQuotient(metric_).sum())) {
-        step_ *= 0.6;
+        step_ = std::clamp(resolved ? rise / change.dot(metric_.cwiseProduct(change)) : step_, 1e-3 * step_,
+                           0.6 * step_);
         continue;
       }
+      subgradient_ = (forward - next) / step_;
       step_ *= resolved ? 1.01 : 1;
       solution_.w = next;
       ahead_ = new_ahead;
@@ -98,57 +104,11 @@ class ProximalSolver {
     }
   }
 
-  /// Newton's method on w = prox(w - t gradient): (I - J + t J H) direction = prox(...) - w.
-  [[nodiscard]] std::optional<Vector> newton_direction(const LossGradient& here) const {
-    const Vector point = forward(solution_.w, here.gradient);
-    const ProxJacobian jacobian(problem_, point, step_);
-    const std::vector<Index>& active = jacobian.active;
-    Vector direction = apply_prox(problem_, point, step_) - solution_.w;
-    if (active.empty()) return direction;
-    const Vector residual = direction(active);
-    direction(active).setZero();
-    const Matrix columns = columns_of(problem_.x(), active);
-    const Vector curvatures = problem_.curvatures(here.z) / problem_.weights.sum();
-    Matrix hessian = weighted_gram(columns, curvatures);
-    symmetrise(hessian);
-    const Matrix stepped = jacobian.matrix * (step_ * metric_(active)).asDiagonal();
-    const Vector of_inactive = columns.transpose() * curvatures.cwiseProduct(problem_.x() * direction);
-    Matrix system = stepped * hessian - jacobian.matrix;
-    system.diagonal().array() += 1 + 1e-12;
-    const std::optional<Vector> solved = solve_system(std::move(system), residual - stepped * of_inactive, 0);
-    if (!solved) return std::nullopt;
-    direction(active) = *solved;
-    return direction;
-  }
-
-  /// Takes the longest part of a Newton step that, after one prox step, does better than `plain`, a prox step
-  /// alone.
-  bool newton_step(const LossGradient& here, const Vector& plain, double size) {
-    const std::optional<Vector> direction = newton_direction(here);
-    if (!direction) return false;
-    const double to_beat = problem_.objective(plain, problem_.x() * plain);
-    // Along a flat direction the step is huge, and only the nearest kink of the penalty or the loss ends it.
-    const double longest = std::min(1.0, 10 * plain.norm() / direction->norm());
-    const double shortest = longest * (direction->norm() > plain.norm() / 3 ? 1e-8 : 1e-3);
-    for (double length = longest; length > shortest; length /= 3) {
-      const Vector moved = solution_.w + length * *direction;
-      const Vector next = apply_prox(problem_, forward(moved, evaluate(moved).gradient), step_);
-      const LossGradient there = evaluate(next);
-      const double gain = to_beat - problem_.objective(next, there.z);
-      const double rounding = 1e-14 * std::abs(to_beat);
-      if (gain > rounding || (gain > -rounding && yardstick_.optimality(next, there.gradient) < size / 2)) {
-        solution_.w = next;
-        momentum_ = 0;
-        return true;
-      }
-    }
-    return false;
-  }
-
   const Problem& problem_;
   const Yardstick& yardstick_;
   Vector metric_;
   Solution solution_;
+  Vector subgradient_;  ///< of the penalty, at w
   double step_;
   Vector ahead_;  ///< where the momentum puts the next gradient
   double momentum_ = 0;
@@ -156,8 +116,8 @@ class ProximalSolver {
 
 }  // namespace
 
-Solution proximal(const Problem& problem, const Yardstick& yardstick, Vector w, double aim) {
-  return ProximalSolver(problem, yardstick, std::move(w)).run(aim);
+Solution proximal(const Problem& problem, const Yardstick& yardstick, Vector w, double aim, Index most_passes) {
+  return ProximalSolver(problem, yardstick, std::move(w)).run(aim, most_passes);
 }
 
 }  // namespace ermine

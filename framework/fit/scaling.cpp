@@ -91,7 +91,8 @@ void Scaling::leave_out_equal(const Eigen::Map<const Matrix>& x) {
   // order.
   const auto columns = features_->x().leftCols(std::ssize(kept_));
   Vector probe(x.rows());
-  Random(0, "equal columns").fill_normal(out(probe));
+  Random random(0, "equal columns");
+  for (double& entry : probe) entry = random.uniform() - 0.5;
   const Vector keys = (columns.transpose() * probe).cwiseAbs();
   const std::vector<Index> order = ascending_order(in(keys));
   std::vector<char> dropped(kept_.size());

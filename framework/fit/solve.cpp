@@ -4,13 +4,13 @@
 namespace ermine {
 namespace {
 
-Solution solve_ridge(const Problem& problem, double ridge, double constant, Vector start, double tolerance) {
+Solution solve_ridge(const Problem& problem, double ridge, const Yardstick& yardstick, Vector start,
+                     double tolerance) {
   // A Hessian costs about min(n, d) / 32 passes over the matrix, and narrowing a wide one far more. L-BFGS gets
   // as long as Newton would take, so the pair is never much slower than the better of the two.
   const Index hessians = is_quadratic(*problem.loss) ? 2 : 6;
   const Index passes =
       40 + hessians * std::min(problem.rows(), problem.columns()) / (problem.features->wide() ? 8 : 32);
-  const Yardstick yardstick(problem, constant);
   Solution solution{std::move(start)};
   if (ridge > 0 && problem.x().size() >= 40000) {
     solution = quasi_newton(problem, yardstick, std::move(solution.w), yardstick.aim(tolerance), passes);
@@ -20,7 +20,7 @@ Solution solve_ridge(const Problem& problem, double ridge, double constant, Vect
   if (problem.features->wide()) {
     const Features::Narrow& narrow = problem.features->narrow();
     const Problem narrowed = problem.narrowed();
-    solution = newton(narrowed, Yardstick(narrowed, constant), narrow.project(solution.w));
+    solution = newton(narrowed, yardstick.on(narrowed), narrow.project(solution.w));
     solution.w = narrow.expand(solution.w.transpose()).transpose();
   } else {
     solution = newton(problem, yardstick, std::move(solution.w));
@@ -29,11 +29,21 @@ Solution solve_ridge(const Problem& problem, double ridge, double constant, Vect
   return solution;
 }
 
+/// On very tall data, a few rows can show for less than a pass that the loss alone has only one minimum.
+bool few_rows_determine(const Problem& problem, const Vector& w) {
+  const Index count = 4 * problem.columns() + 64;
+  if (problem.rows() < std::max(2 * count, problem.columns() * problem.columns() / 2)) return false;
+  const Problem few = problem.only(index_range(count));
+  const Vector curvatures = few.curvatures(few.x() * w);
+  const std::optional<Factor> factor = Factor::of(few.x(), curvatures, Vector::Zero(few.columns()));
+  return factor && factor->well_conditioned();
+}
+
 /// Without a ridge term, a minimum is the only one if the Hessian is regular on the coefficients that could
 /// move: for the lasso, those whose gradient is at the threshold.
 bool is_unique(const Problem& problem, const Vector& w) {
   const auto weights = problem.penalty->elastic();
-  if (weights && weights->l2 > 0) return true;
+  if ((weights && weights->l2 > 0) || few_rows_determine(problem, w)) return true;
   const auto [z, gradient] = loss_gradient(problem, w);
   if (!weights) return LocalModel::from_jacobian(problem, w, z).has_value();
   const std::vector<Index> tied =
@@ -66,9 +76,10 @@ Solution solve(const Problem& problem, Vector start, double tolerance) {
     if (problem.intercept()) start[problem.penalised()] = constant.value_or(0);
   }
   if (!constant) return {std::move(start), Outcome::one_class};
+  const Yardstick yardstick(problem, *constant);
   const std::optional<double> ridge = ridge_strength(*problem.penalty);
-  if (ridge) return solve_ridge(problem, *ridge, *constant, std::move(start), tolerance);
-  Solution solution = working_set(problem, *constant, std::move(start), tolerance);
+  if (ridge) return solve_ridge(problem, *ridge, yardstick, std::move(start), tolerance);
+  Solution solution = working_set(problem, yardstick, std::move(start), tolerance);
   if (solution.outcome == Outcome::converged && !is_unique(problem, solution.w))
     solution.outcome = Outcome::not_unique;
   return solution;

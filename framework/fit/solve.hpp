@@ -31,13 +31,14 @@ Solution solve(const Problem& problem, Vector start, double tolerance);
 
 /// For a penalty that is not quadratic. A separable one is solved on a growing set of columns, until no other
 /// wants in.
-Solution working_set(const Problem& problem, double constant, Vector w, double tolerance);
+Solution working_set(const Problem& problem, const Yardstick& yardstick, Vector w, double tolerance);
 
 /// For an elastic penalty: Newton steps on the active set, which ends exact. Always to rounding.
 Solution active_set_newton(const Problem& problem, const Yardstick& yardstick, Vector w);
 
-/// For any penalty, from its value and prox.
-Solution proximal(const Problem& problem, const Yardstick& yardstick, Vector w, double aim);
+/// For any penalty, from its value and prox. It gives up, as `stalled`, soon after `most_passes`.
+Solution proximal(const Problem& problem, const Yardstick& yardstick, Vector w, double aim,
+                  Index most_passes = 200000);
 
 /// L-BFGS for an elastic penalty. It gives up, as `stalled`, after `most_passes` over the matrix.
 /// `precondition` multiplies by an estimate of the inverse Hessian; without it, a diagonal one is used.

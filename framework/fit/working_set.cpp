@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <ermine/fit/compressed.hpp>
 #include <ermine/fit/prox_jacobian.hpp>
 #include <ermine/fit/solve.hpp>
 #include <ermine/numerics/testing.hpp>
@@ -36,14 +37,30 @@ class RestrictedPenalty : public Penalty {
   Index size_;
 };
 
-Solution solve_whole(const Problem& problem, double constant, Vector w, double aim) {
-  const Yardstick yardstick(problem, constant);
+Solution solve_directly(const Problem& problem, const Yardstick& yardstick, Vector w, double aim) {
   if (!problem.penalty->elastic()) return proximal(problem, yardstick, std::move(w), aim);
   const Solution first =
       quasi_newton(problem, yardstick, std::move(w), aim, 40 + std::min(problem.rows(), problem.columns()) / 3);
   // Without a ridge term, a small gradient does not show that w is close.
   if (first.outcome == Outcome::converged && (aim > 0 || problem.penalty->elastic()->l2 > 0)) return first;
   Solution second = active_set_newton(problem, yardstick, first.w);
+  second.iterations += first.iterations;
+  return second;
+}
+
+/// Passes over the rows get as long as compressing them would take. The rows themselves have the last word.
+Solution solve_whole(const Problem& problem, const Yardstick& yardstick, Vector w, double aim) {
+  const std::optional<Index> passes = passes_to_compress(problem);
+  if (!passes) return solve_directly(problem, yardstick, std::move(w), aim);
+  Solution first = problem.penalty->elastic() ? quasi_newton(problem, yardstick, std::move(w), aim, *passes)
+                                              : proximal(problem, yardstick, std::move(w), aim, *passes);
+  if (first.outcome != Outcome::converged) {
+    if (const std::optional<Problem> small = compressed(problem))
+      first.w = solve_directly(*small, yardstick.on(*small), first.w, aim / 10).w;
+  } else if (aim > 0 || !problem.penalty->elastic()) {
+    return first;
+  }
+  Solution second = solve_directly(problem, yardstick, first.w, aim);
   second.iterations += first.iterations;
   return second;
 }
@@ -67,12 +84,14 @@ std::vector<Index> choose_working_set(const Problem& problem, const Vector& w, c
 
 }  // namespace
 
-Solution working_set(const Problem& problem, double constant, Vector w, double tolerance) {
-  const Yardstick yardstick(problem, constant);
+Solution working_set(const Problem& problem, const Yardstick& yardstick, Vector w, double tolerance) {
   const double aim = yardstick.aim(tolerance);
   Solution solution{std::move(w)};
   std::vector<Index> solved_on;
-  for (int round = 0; round < 100 && problem.penalty->separable(); ++round) {
+  // With short rows, a pass over some of the columns is hardly quicker than one over all.
+  const bool pays =
+      problem.penalty->separable() && (problem.columns() > 64 || problem.columns() > problem.rows());
+  for (int round = 0; round < 100 && pays; ++round) {
     std::vector<Index> chosen =
         choose_working_set(problem, solution.w, loss_gradient(problem, solution.w).gradient);
     if (round > 0 && std::includes(solved_on.begin(), solved_on.end(), chosen.begin(), chosen.end()))
@@ -85,12 +104,12 @@ Solution working_set(const Problem& problem, double constant, Vector w, double t
       part.penalty = std::make_shared<RestrictedPenalty>(problem.penalty, chosen, problem.penalised());
     if (problem.intercept()) chosen.push_back(problem.penalised());
     part.features = std::make_shared<Features>(columns_of(problem.x(), chosen), problem.intercept());
-    const Solution inner = solve_whole(part, constant, solution.w(chosen), aim);
+    const Solution inner = solve_whole(part, yardstick.on(part), solution.w(chosen), aim);
     solution.w(chosen) = inner.w;
     solution = {std::move(solution.w), inner.outcome, solution.iterations + inner.iterations,
                 inner.uncertainty};
   }
-  Solution whole = solve_whole(problem, constant, solution.w, aim);
+  Solution whole = solve_whole(problem, yardstick, solution.w, aim);
   whole.iterations += solution.iterations;
   return whole;
 }

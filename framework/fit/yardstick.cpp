@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <ermine/fit/prox_jacobian.hpp>
 #include <ermine/fit/yardstick.hpp>
 #include <ermine/numerics/roots.hpp>
 
@@ -37,7 +38,7 @@ double Yardstick::optimality(const Vector& w, const Vector& loss_gradient) const
     return size(least_subgradient(w, least, problem_.on_penalised(weights->l1)));
   }
   // For any other penalty, the proximal gradient, which is zero exactly at the minimum.
-  const double step = 1 / square(problem_.features->rms().maxCoeff());
+  const double step = precise_step(problem_, w);
   const Vector moved = (w - step * loss_gradient).head(penalised);
   problem_.penalty->prox(in(moved), step, out(least).first(penalised));
   least.head(penalised) = (w - least).head(penalised) / step;
@@ -52,7 +53,9 @@ double Yardstick::floor(const Vector& w, const Vector& z) const {
   // A prox's argument is rounded too, at the size of w.
   const Vector& rms = problem_.features->rms();
   const double prox_error =
-      problem_.penalty->elastic() ? 0 : 4 * square(rms.maxCoeff()) * w.cwiseQuotient(rms).norm();
+      problem_.penalty->elastic()
+          ? 0
+          : 4 * w.cwiseQuotient(rms).head(problem_.penalised()).norm() / precise_step(problem_, w);
   return 4 * epsilon * (slope_error * std::sqrt(static_cast<double>(problem_.columns()) + 4) + prox_error) /
          slope_unit_;
 }

@@ -13,6 +13,8 @@ std::optional<double> best_constant(const Problem& problem);
 class Yardstick {
  public:
   Yardstick(const Problem& problem, double constant);
+  /// For a problem with the same rows and loss, and other columns.
+  [[nodiscard]] Yardstick on(const Problem& other) const { return {other, *this}; }
 
   [[nodiscard]] double size(const Vector& gradient) const;
   /// The size of the objective's least subgradient, given the gradient of the mean loss.
@@ -23,6 +25,8 @@ class Yardstick {
   [[nodiscard]] double aim(double tolerance) const { return 0.9 * tolerance / std::max(1.0, slope_unit_); }
 
  private:
+  Yardstick(const Problem& problem, const Yardstick& like) : problem_(problem), slope_unit_(like.slope_unit_) {}
+
   const Problem& problem_;
   double slope_unit_;
 };

@@ -42,8 +42,8 @@ Matrix DeletedGradients::at(const Matrix& points, const std::vector<Index>& dele
     for (Index k = 0; k < points.rows(); ++k) {
       const In z(values.row(k).data(), size);
       if (observed) observe(k, first, z);
-      problem_.loss->slope(z, in(problem_.y).subspan(first, size), out(slopes));
-      values.row(k) = slopes.cwiseProduct(problem_.weights.segment(first, size));
+      problem_.slopes_from(first, z, out(slopes));
+      values.row(k) = slopes;
       if (deleted[k] >= first && deleted[k] < first + size) values(k, deleted[k] - first) = 0;
     }
     sums.noalias() += values * problem_.x().middleRows(first, size);

@@ -74,7 +74,7 @@ ProxSolver::ProxSolver(const DeletionJob& job, LocalModel local)
   const double curvature = std::max(1e-3, local_.curvatures.sum() / total_weight_);
   const Vector squares = problem.features->rms().cwiseAbs2();
   lone_steps_ = (curvature * squares).cwiseInverse();
-  step_ = 1 / (curvature * squares.head(problem.penalised()).mean());
+  step_ = std::max(1 / squares.head(problem.penalised()).mean(), precise_step(problem, job.w)) / curvature;
 
   if (free_.size() == 0) return;
   local_.factor.whiten(free_);
@@ -154,7 +154,8 @@ std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
     for (const ProxTrack& track : tracks) sizes.push_back(track.length < 0.03 * track.size ? track.size : 0);
     const double typical = std::max(median(sizes), least_scale);
     for (Index k = 0; k < steps.rows(); ++k) {
-      moving[k]->length = lengths[k];
+      // Rounding hides some of (u - w) / t, and all of it once a track has run far enough away.
+      moving[k]->length = lengths[k] + epsilon * moving[k]->u.cwiseProduct(lone_steps_).norm() / step_;
       if (sweep == 0) moving[k]->first_length = std::max(lengths[k], typical_length);
       if (!advance(*moving[k], steps.row(k), typical)) moving[k] = nullptr;
     }

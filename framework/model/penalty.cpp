@@ -11,17 +11,23 @@ void Penalty::prox_derivative(In w, double step, In direction, Out result) const
     for (const double value : values) size = std::max(size, std::abs(value));
     return size;
   };
-  const double length = 1e-7 * largest(w) / largest(direction);
+  // Where the terms are separate, each coefficient moves in proportion to its own size.
+  const bool apart = separable();
+  const double common = 1e-7 * largest(w) / largest(direction);
+  const auto length = [&](std::size_t j) {
+    return apart && w[j] != 0 && direction[j] != 0 ? 1e-7 * std::abs(w[j] / direction[j]) : common;
+  };
   std::vector<double> moved(w.size());
   std::vector<double> below(w.size());
   for (const double side : {1.0, -1.0}) {
-    for (std::size_t j = 0; j < w.size(); ++j) moved[j] = w[j] + side * length * direction[j];
+    for (std::size_t j = 0; j < w.size(); ++j) moved[j] = w[j] + side * length(j) * direction[j];
     prox(moved, step, side > 0 ? result : Out(below));
   }
   // Where the prox only shifts w, rounding must not pass for curvature, or a flat direction would be missed.
-  const double rounding = 4 * epsilon * largest(w) / length;
+  const double largest_move = largest(direction);
   for (std::size_t j = 0; j < w.size(); ++j) {
-    result[j] = (result[j] - below[j]) / (2 * length);
+    result[j] = (result[j] - below[j]) / (2 * length(j));
+    const double rounding = 4e7 * epsilon * (apart ? std::abs(direction[j]) : largest_move);
     if (std::abs(result[j] - direction[j]) < rounding) result[j] = direction[j];
   }
 }

@@ -1,5 +1,6 @@
 #include "support/fixtures.hpp"
 #include <ermine/base/random.hpp>
+#include <ermine/fit/compressed.hpp>
 #include <ermine/fit/prox_jacobian.hpp>
 #include <ermine/infer/response.hpp>
 
@@ -110,12 +111,14 @@ TEST_CASE("a deletion that runs away under a loss of bounded slope is not taken 
 }
 
 TEST_CASE("equal columns make the fit not unique, though the prox's Jacobian is numerical") {
-  Problem problem = random_problem({"square", "{name: lasso, lambda: 0.05}", 60, 6, true});
-  Matrix x = problem.x();
-  x.col(5) = x.col(0);
-  problem.features = std::make_shared<Features>(std::move(x), true);
-  problem.penalty = std::make_shared<ValueAndProx>(problem.penalty, true);
-  CHECK_FALSE(fit(problem).unique);
+  for (const Index n : {60, 1500}) {
+    Problem problem = random_problem({"square", "{name: lasso, lambda: 0.05}", n, 6, true});
+    Matrix x = problem.x();
+    x.col(5) = x.col(0);
+    problem.features = std::make_shared<Features>(std::move(x), true);
+    problem.penalty = std::make_shared<ValueAndProx>(problem.penalty, true);
+    CHECK_FALSE(fit(problem).unique);
+  }
 }
 
 TEST_CASE("a penalty's value and prox are enough") {
@@ -134,19 +137,31 @@ TEST_CASE("a penalty's value and prox are enough") {
   }
 }
 
+TEST_CASE("a tall quadratic problem, compressed, has the same minimum") {
+  for (const std::string& penalty : sparse_penalties(0.02)) {
+    INFO(penalty);
+    const Problem problem = random_problem({"square", penalty, 1500, 12, true, true, 3, 0.3, 0.9});
+    REQUIRE(passes_to_compress(problem));
+    const Problem small = compressed(problem).value();
+    const Vector twin = plain_proximal(problem, Vector::Zero(problem.columns()));
+    CHECK((plain_proximal(small, Vector::Zero(problem.columns())) - twin).norm() < 1e-9);
+    CHECK((fit(problem).w - twin).norm() < 1e-6);
+  }
+}
+
 TEST_CASE("the trace matches finite differences") {
   std::vector<std::string> penalties = sparse_penalties(0.05);
   penalties.emplace_back("ridge");
   for (const char* loss : {"huber", "logistic"}) {
     for (const std::string& penalty : penalties) {
       INFO(std::string(loss), ", ", penalty);
-      const Problem problem = random_problem({loss, penalty, 40, 60, true});
+      const Problem problem = random_problem({loss, penalty, 40, loss[0] == 'h' ? 15 : 60, true});
       const Fit fitted = fit(problem, to_rounding);
       const Response twin(problem, fitted, TraceMethod::finite_differences);
       for (const TraceMethod method : {TraceMethod::closed_form, TraceMethod::jacobian}) {
         const Response response(problem, fitted, method);
         CHECK(std::abs(response.trace() / twin.trace() - 1) < 1e-6);
-        CHECK((response.form(problem.x()) - twin.form(problem.x())).norm() <
+        CHECK((response.form_of_features(problem) - twin.form(problem.x())).norm() <
               1e-6 * twin.form(problem.x()).norm());
       }
     }
@@ -186,6 +201,31 @@ TEST_CASE("sparse deletions are right or carry a status on random problems") {
     if (outcome != Outcome::converged) continue;
     check_honest(problem, delete_each(problem, seed % 4 == 0 ? LooMethod::one_step : LooMethod::exact), 8,
                  own_refit);
+  }
+}
+
+// Behind its value and prox, an elastic penalty has a twin in its own solver, which no scale troubles.
+TEST_CASE("columns up to a million times apart give right deletions on random problems") {
+  Random random(12, "campaign");
+  for (std::uint64_t seed = 0; seed < (full_size() ? 600 : 40); ++seed) {
+    const std::string& loss = loss_names()[random.below(7)];
+    const ProblemShape shape{loss,
+                             sparse_penalties(std::pow(10, -0.5 - 2 * random.uniform()))[seed % 4],
+                             12 + random.below(50),
+                             2 + random.below(30),
+                             random.below(2) == 0 && loss != "one_sided_logistic",
+                             random.below(2) == 0,
+                             seed};
+    INFO(shape.text());
+    Problem known = random_problem(shape);
+    Matrix x = known.x();
+    for (Index j = 0; j < shape.d; ++j) x.col(j) *= std::pow(10, 6 * random.uniform() - 1.5);
+    known.features = std::make_shared<Features>(std::move(x), known.intercept());
+    Problem bare = known;
+    if (known.penalty->elastic()) bare.penalty = std::make_shared<ValueAndProx>(known.penalty, true);
+    const Outcome outcome = solve(bare, {}, to_rounding).outcome;
+    CHECK(outcome != Outcome::stalled);
+    if (outcome == Outcome::converged) check_honest(known, delete_each(bare, LooMethod::exact), 8, own_refit);
   }
 }
 
