@@ -64,9 +64,15 @@ Vector StrengthScorer::one_step_predictions(const Vector& z, const Vector& reach
          problem_.slopes(z).array() * reach.array() / (1 - problem_.curvatures(z).array() * reach.array());
 }
 
+void StrengthScorer::set_freedom(const Vector& z, const Vector& leverage, TunePath::Point& point) const {
+  const Vector squares = problem_.slopes(z).cwiseAbs2();
+  point.df = leverage.sum();
+  point.saturation = squares.dot(leverage) / squares.sum();
+}
+
 void StrengthScorer::score_linearised(const Vector& z, const Vector& reach, TunePath::Point& point) const {
   const Vector curvatures = problem_.curvatures(z);
-  point.df = curvatures.dot(reach);
+  set_freedom(z, curvatures.cwiseProduct(reach), point);
   if (criterion_ == TuneCriterion::loo) {
     point.score = mean_error(one_step_predictions(z, reach));
     return;
@@ -82,7 +88,8 @@ void StrengthScorer::score_exactly(const Problem& scaled, Fit& fitted, TunePath:
     for (Index k = 0; const Index i : block.rows)
       predictions[i] = fitted.z[i] + scaled.x().row(i).dot(block.changes.row(k++));
   };
-  point.df = leave_one_out(scaled, fitted, LooMethod::exact, predict).leverage.sum();
+  const Vector leverage = leave_one_out(scaled, fitted, LooMethod::exact, predict).leverage;
+  set_freedom(fitted.z, leverage, point);
   point.score = mean_error(predictions);
 }
 

@@ -22,6 +22,7 @@ class StrengthScorer {
  private:
   [[nodiscard]] double mean_error(const Vector& predictions) const;
   [[nodiscard]] Vector one_step_predictions(const Vector& z, const Vector& reach) const;
+  void set_freedom(const Vector& z, const Vector& leverage, TunePath::Point& point) const;
   void score_linearised(const Vector& z, const Vector& reach, TunePath::Point& point) const;
   void score_exactly(const Problem& scaled, Fit& fitted, TunePath::Point& point) const;
 

@@ -10,7 +10,8 @@ namespace {
 
 struct Grid {
   std::vector<double> factors;
-  Index lead = 0;  ///< the points before the smallest columns begin to count
+  Index lead = 0;            ///< the points before the smallest columns begin to count
+  Index longest_search = 0;  ///< the points up to which a fit with freedom to spare is followed
 };
 
 Grid default_grid(const Problem& problem, Index count) {
@@ -38,6 +39,7 @@ Grid default_grid(const Problem& problem, Index count) {
   const auto squares = problem.features->rms().head(problem.penalised()).cwiseAbs2();
   const double spread = std::log10(squares.mean() / squares.minCoeff()) / (decades > 7 ? 1 : 2);
   Grid grid{{}, static_cast<Index>(std::min(spread, 16.0) / spacing)};
+  grid.longest_search = grid.lead + static_cast<Index>((decades > 7 ? 9 : 5) / spacing);
   for (Index k = 0; k < count + grid.lead; ++k)
     grid.factors.push_back(high * std::pow(10, -spacing * static_cast<double>(k)));
   return grid;
@@ -73,14 +75,15 @@ TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& o
     if (path.best < 0 || !options.factors.empty() || last < 3) continue;
     const double least = path.points[path.best].score;
     const double fall = path.points[last - 1].score - point.score;
-    const bool turned = last >= std::max(path.best, grid.lead) + 3 && !(fall > 0) && !scorer.is_cheap() &&
-                        !(point.score < least + 0.03 * std::abs(least));
+    const bool used_up = !(point.saturation < 0.85 && point.df < 0.95 * static_cast<double>(problem.columns()));
+    const bool turned = used_up && last >= std::max(path.best, grid.lead) + 3 && !(fall > 0) &&
+                        !scorer.is_cheap() && !(point.score < least + 0.03 * std::abs(least));
     const bool flat = std::abs(fall) <= 1e-4 * std::abs(path.points[0].score - point.score) &&
                       std::abs(fall) <= 1e-3 * std::abs(point.score);
     path.still_falling = path.best == last && !flat;
     if (turned || (flat && point.df > 0.99 * static_cast<double>(problem.columns()))) break;
-    if (path.still_falling && k + 1 == factors.size() && k + 1 < 2 * planned)
-      factors.push_back(factor * factors[1] / factors[0]);
+    const bool go_on = (path.still_falling && k + 1 < 2 * planned) || (!used_up && last < grid.longest_search);
+    if (go_on && k + 1 == factors.size()) factors.push_back(factor * factors[1] / factors[0]);
   }
   if (path.best < 0)
     throw ComputeError(

@@ -25,6 +25,8 @@ struct TunePath {
     double score;   ///< undefined where the fit or some deletion has no answer
     double df;
     Index active;
+    /// The mean leverage, weighted by the squared slopes. Near 1, the fit all but interpolates its rows.
+    double saturation = undefined;
   };
   std::vector<Point> points;  ///< from the strongest penalty down
   Index best = -1;
@@ -34,7 +36,8 @@ struct TunePath {
 };
 
 /// Fits a path of penalty strengths, each from the last one's fit. The default path starts where the
-/// coefficients are all but zero, and stops once the score has clearly turned or the penalty no longer matters.
+/// coefficients are all but zero, and stops once the penalty no longer matters, or the score has clearly turned
+/// and the fit has used up its rows or its columns. Before that, weaker directions may hold a lower minimum.
 /// While the score still falls, it goes on to twice its planned length.
 TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& options);
 

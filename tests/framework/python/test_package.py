@@ -72,6 +72,22 @@ def test_outside_plugins_and_ordinary_exceptions():
             package.fit(*arguments, **options)
 
 
+def test_a_weight_of_zero_is_refused_by_its_row():
+    with pytest.raises(package.InputError, match="row 3 has the weight 0"):
+        package.fit(X, SIGNAL, weights=np.arange(len(X)) != 2)
+
+
+@pytest.mark.parametrize("loss, penalty, loud", [("square", "lasso", 100), ("huber", "ridge", 10)])
+def test_tuning_looks_past_a_first_minimum(loss, penalty, loud):
+    rng = np.random.default_rng(1)
+    hidden = rng.standard_normal((120, 80))
+    y = hidden[:, 40:].sum(axis=1) / 6 + 0.01 * rng.standard_normal(120)
+    # Loud directions that say nothing come first on the path, and only overfit.
+    rows = hidden * np.repeat([loud, 1], 40) @ np.linalg.qr(rng.standard_normal((80, 80)))[0]
+    scores = package.fit(rows, y, loss=loss, penalty=penalty, tune=True).table("tune")["score"]
+    assert scores.max() > 1.1 * scores[0] and scores.min() < 0.01 * scores[0]
+
+
 def test_arrays_are_not_copied():
     large = RNG.standard_normal((4000, 200))
     tracemalloc.start()
