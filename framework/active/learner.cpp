@@ -70,7 +70,8 @@ std::vector<Index> Learner::shortlist(Index count) {
     screened_at_ = labels;
   }
   std::vector<std::tuple<double, Index, Index>> exact;
-  for (const Index i : near_) exact.emplace_back(std::abs(pool_.x().row(i).dot(fit_.w())), ranks_[i], i);
+  for (const Index i : near_)
+    exact.emplace_back(std::abs(dot(In(pool_.x().row(i).data(), pool_.columns()), in(fit_.w()))), ranks_[i], i);
   std::sort(exact.begin(), exact.end());
   std::vector<Index> rows;
   for (Index k = 0; k < std::min(size, std::ssize(exact)); ++k) rows.push_back(std::get<2>(exact[k]));

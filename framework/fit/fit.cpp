@@ -35,12 +35,20 @@ Fit fit(const Problem& problem, double tolerance, Vector start) {
   result.unique = solution.outcome != Outcome::not_unique;
   const Yardstick yardstick(problem, best_constant(problem).value());
   result.optimality = yardstick.optimality(result.w, gradient);
+  // Along directions that the rows leave free, only the penalty pulls. If it is weak, so must the tolerance be.
+  const double finer = 1e-6 * yardstick.size(gradient);
+  if (!ridge_strength(*problem.penalty) && 10 * finer < std::min(tolerance, result.optimality) &&
+      result.optimality <= tolerance) {
+    Fit better = fit(problem, finer, std::move(result.w));
+    better.iterations += result.iterations;
+    return better;
+  }
   // A wide problem is solved in rotated coordinates, whose rounding may lie above this floor.
   const bool at_own_floor = solution.outcome == Outcome::converged && result.optimality <= default_tolerance;
   if (!at_own_floor && !(result.optimality <= std::max(tolerance, 100 * yardstick.floor(result.w, result.z)))) {
     throw ComputeError(
         fmt::format("the fit did not converge: its optimality is {:.2g} after {} iterations. "
-                    "Standardise the features, or strengthen the penalty",
+                    "Standardise the features, scale down huge labels, or strengthen the penalty",
                     result.optimality, result.iterations));
   }
   return result;

@@ -60,7 +60,9 @@ std::optional<LocalModel> LocalModel::from_jacobian(const Problem& problem, cons
   const std::optional<Vector> values = diagonalise(jacobian.matrix);
   if (!values) return std::nullopt;
   const Index rank = (values->array() > 1e-7).count();
-  const Vector ridge = problem.weights.sum() / step * (values->tail(rank).array().inverse() - 1).max(0);
+  // An eigenvalue's rounding must not pass for curvature, or a flat direction would be missed.
+  const Eigen::ArrayXd bends = values->tail(rank).array().inverse() - 1;
+  const Vector ridge = problem.weights.sum() / step * (bends > 1e-13).select(bends, 0);
   const auto basis = jacobian.matrix.bottomRows(rank);
   Matrix columns(problem.rows(), rank);
   if (rank > 0) columns.noalias() = columns_of(problem.x(), jacobian.active) * basis.transpose();

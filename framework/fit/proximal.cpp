@@ -88,11 +88,11 @@ class ProximalSolver {
       // |change|^2 / (change.move) is at most the Lipschitz constant, and near it when that direction grows.
       const double rise = change.dot(new_ahead - ahead_);
       const bool resolved = change.norm() > 1e-13 * gradient.norm() && rise > 0;
-      if (!change.allFinite() ||
-          (resolved && step_ * change.dot(metric_.cwiseProduct(change)) > 1.2 * rise &&
-           step_ * rise > 0.7 * (new_ahead - ahead_).cwiseAbs2().cwiseQuotient(metric_).sum())) {
-        step_ = std::clamp(resolved ? rise / change.dot(metric_.cwiseProduct(change)) : step_, 1e-3 * step_,
-                           0.6 * step_);
+      const double squared = change.dot(metric_.cwiseProduct(change));
+      const bool overflowed = !std::isfinite(rise + squared);
+      if (overflowed || (resolved && step_ * squared > 1.2 * rise &&
+                         step_ * rise > 0.7 * (new_ahead - ahead_).cwiseAbs2().cwiseQuotient(metric_).sum())) {
+        step_ = std::clamp(overflowed ? 0 : rise / squared, 0.03 * step_, 0.6 * step_);
         continue;
       }
       subgradient_ = (forward - next) / step_;

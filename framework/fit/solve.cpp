@@ -39,11 +39,16 @@ bool few_rows_determine(const Problem& problem, const Vector& w) {
   return factor && factor->well_conditioned();
 }
 
-/// Without a ridge term, a minimum is the only one if the Hessian is regular on the coefficients that could
-/// move: for the lasso, those whose gradient is at the threshold.
+/// A ridge term settles all but the intercept. Without one, a minimum is the only one if the Hessian is regular
+/// on the coefficients that could move: for the lasso, those whose gradient is at the threshold.
 bool is_unique(const Problem& problem, const Vector& w) {
   const auto weights = problem.penalty->elastic();
-  if ((weights && weights->l2 > 0) || few_rows_determine(problem, w)) return true;
+  if (weights && weights->l2 > 0) {
+    const bool may_be_flat = problem.intercept() && !problem.loss->kinks(1).empty();
+    return !may_be_flat || problem.curvatures(problem.x() * w).sum() > 0;
+  }
+  if (ridge_strength(*problem.penalty) || few_rows_determine(problem, w))
+    return true;  // Newton's method has checked
   const auto [z, gradient] = loss_gradient(problem, w);
   if (!weights) return LocalModel::from_jacobian(problem, w, z).has_value();
   const std::vector<Index> tied =
@@ -78,8 +83,8 @@ Solution solve(const Problem& problem, Vector start, double tolerance) {
   if (!constant) return {std::move(start), Outcome::one_class};
   const Yardstick yardstick(problem, *constant);
   const std::optional<double> ridge = ridge_strength(*problem.penalty);
-  if (ridge) return solve_ridge(problem, *ridge, yardstick, std::move(start), tolerance);
-  Solution solution = working_set(problem, yardstick, std::move(start), tolerance);
+  Solution solution = ridge ? solve_ridge(problem, *ridge, yardstick, std::move(start), tolerance)
+                            : working_set(problem, yardstick, std::move(start), tolerance);
   if (solution.outcome == Outcome::converged && !is_unique(problem, solution.w))
     solution.outcome = Outcome::not_unique;
   return solution;

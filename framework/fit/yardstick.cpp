@@ -56,8 +56,8 @@ double Yardstick::floor(const Vector& w, const Vector& z) const {
       problem_.penalty->elastic()
           ? 0
           : 4 * w.cwiseQuotient(rms).head(problem_.penalised()).norm() / precise_step(problem_, w);
-  return 4 * epsilon * (slope_error * std::sqrt(static_cast<double>(problem_.columns()) + 4) + prox_error) /
-         slope_unit_;
+  const double error = slope_error * std::sqrt(static_cast<double>(problem_.columns()) + 4) + prox_error;
+  return std::isfinite(error) ? 4 * epsilon * error / slope_unit_ : 0;  // an overflow excuses nothing
 }
 
 }  // namespace ermine

@@ -49,6 +49,7 @@ class ProxSolver : public BlockSolver {
   [[nodiscard]] Matrix residuals_of(const std::vector<ProxTrack*>& tracks, bool at_fit) const;
   /// Judges a track by its step, and takes that step unless it is solved. False once it has ended, either way.
   bool advance(ProxTrack& track, const Vector& step, double typical) const;
+  [[nodiscard]] Vector lengths_of(const Matrix& steps, Matrix residuals) const;
   /// From values of N to Newton steps in u.
   [[nodiscard]] Matrix steps_for(const Matrix& residuals) const;
 
@@ -57,7 +58,8 @@ class ProxSolver : public BlockSolver {
   double total_weight_;
   double step_;  ///< t
   DeletedGradients gradients_;
-  Vector lone_steps_;  ///< each coefficient's inverse curvature when it moves alone
+  std::optional<Factor> whole_;  ///< of the mean loss's Hessian on every column, if the rows are tall enough
+  Vector lone_steps_;            ///< each coefficient's inverse curvature when it moves alone
   Matrix free_;    ///< V: the directions in which w is free, scaled so that V V' inverts the Hessian on them
   Matrix lifted_;  ///< (I - t H) V
 };
@@ -76,6 +78,9 @@ ProxSolver::ProxSolver(const DeletionJob& job, LocalModel local)
   lone_steps_ = (curvature * squares).cwiseInverse();
   step_ = std::max(1 / squares.head(problem.penalised()).mean(), precise_step(problem, job.w)) / curvature;
 
+  if (problem.rows() >= 2 * problem.columns()) {
+    whole_ = Factor::of(problem.x(), local_.curvatures / total_weight_, 1e-6 * curvature * squares);
+  }
   if (free_.size() == 0) return;
   local_.factor.whiten(free_);
   free_ *= std::sqrt(total_weight_);
@@ -90,6 +95,16 @@ Matrix ProxSolver::steps_for(const Matrix& residuals) const {
   Matrix steps = -step_ * residuals;
   if (free_.size() > 0) steps.noalias() -= (residuals * free_) * lifted_.transpose();
   return steps;
+}
+
+// A step understates the way to go along a column that is small for t, and along a direction that opens up
+// between correlated columns.
+Vector ProxSolver::lengths_of(const Matrix& steps, Matrix residuals) const {
+  Vector lengths = steps.rowwise().norm().cwiseMax((residuals * lone_steps_.asDiagonal()).rowwise().norm());
+  if (!whole_) return lengths;
+  whole_->whiten(residuals);
+  whole_->unwhiten(residuals);
+  return lengths.cwiseMax(residuals.rowwise().norm() / flatness_allowance);
 }
 
 // In every direction, the Hessian keeps at least 1 - (the leverage that rows have lost) of its curvature.
@@ -146,9 +161,7 @@ std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
   for (int sweep = 0; sweep < most_prox_sweeps && !moving.empty(); ++sweep) {
     const Matrix residuals = residuals_of(moving, sweep == 0);
     const Matrix steps = steps_for(residuals);
-    // t suits the largest columns, so a step understates how far a small column has to go.
-    const Vector lengths =
-        steps.rowwise().norm().cwiseMax((residuals * lone_steps_.asDiagonal()).rowwise().norm());
+    const Vector lengths = lengths_of(steps, residuals);
     const double typical_length = std::max(median(to_std(lengths)), least_scale);
     std::vector<double> sizes;
     for (const ProxTrack& track : tracks) sizes.push_back(track.length < 0.03 * track.size ? track.size : 0);

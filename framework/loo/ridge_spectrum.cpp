@@ -4,6 +4,21 @@
 #include <ermine/numerics/linear_system.hpp>
 
 namespace ermine {
+namespace {
+
+/// row.linear and row^2.quadratic
+ERMINE_VECTORISED std::pair<double, double> row_sums(const double* row, In linear, In quadratic) {
+  double first = 0;
+  double second = 0;
+#pragma omp simd reduction(+ : first, second)
+  for (std::size_t j = 0; j < linear.size(); ++j) {
+    first += row[j] * linear[j];
+    second += row[j] * row[j] * quadratic[j];
+  }
+  return {first, second};
+}
+
+}  // namespace
 
 std::optional<RidgeSpectrum> RidgeSpectrum::of(const Problem& problem) {
   if (!is_quadratic(*problem.loss) || !ridge_strength(*problem.penalty) || !problem.equal_weights() ||
@@ -56,8 +71,9 @@ RidgeSpectrum::Smoothed RidgeSpectrum::at(double lambda) const {
   Smoothed found{Vector(components_.rows()), Vector(components_.rows())};
   parallel_blocks(components_.rows(), 1 + 100000 / components_.cols(), [&](Index first, Index size) {
     for (Index i = first; i < first + size; ++i) {
-      found.z[i] = constant_ + components_.row(i).dot(coordinates);
-      found.reach[i] = (mean_share_ + components_.row(i).cwiseAbs2().dot(inverse)) / curvature_;
+      const auto [z, reach] = row_sums(components_.row(i).data(), in(coordinates), in(inverse));
+      found.z[i] = constant_ + z;
+      found.reach[i] = (mean_share_ + reach) / curvature_;
     }
   });
   return found;

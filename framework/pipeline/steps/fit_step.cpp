@@ -110,9 +110,12 @@ class FitStep : public Step {
     if (excess)
       results.note(
           "the noise makes the test error infinite, so its excess over the true signal's error stands for it");
-    if (!fitted.unique)
-      results.note(
-          "the fit is not unique: other coefficients reach the same objective. A ridge term would settle it");
+    if (!fitted.unique) {
+      const bool flat = run.model->problem.curvatures(fitted.z).sum() == 0;
+      results.note(std::string("the fit is not unique: other coefficients reach the same objective. ") +
+                   (flat ? "No row lies where the loss is curved; scale down the labels, or widen that zone"
+                         : "A ridge term would settle it"));
+    }
     if (fitted.optimality > tolerance_ && tolerance_ > 0) {
       results.note(
           fmt::format("rounding allows no better optimality than {:.1e} on these data", fitted.optimality));

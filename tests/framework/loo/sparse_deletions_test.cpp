@@ -121,6 +121,37 @@ TEST_CASE("equal columns make the fit not unique, though the prox's Jacobian is 
   }
 }
 
+TEST_CASE("a ridge term does not settle an intercept on which the loss is flat") {
+  for (const char* penalty : {"ridge", "elastic_net"})
+    CHECK_FALSE(fit(rescaled(random_problem({"huber", penalty, 200, 5, true}), 1e7, 1)).unique);
+}
+
+TEST_CASE("first steps that overflow the Poisson loss are taken back") {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    Problem problem =
+        random_problem({"poisson", "{name: slope, lambda: 10}", 40, seed % 2 == 0 ? 5 : 60, true, false, seed});
+    problem.y *= seed % 4 < 2 ? 100 : 1000;
+    CHECK(fit(problem).optimality < default_tolerance);
+  }
+}
+
+TEST_CASE("a penalty that is weaker than the tolerance still decides a wide fit") {
+  for (const std::string& penalty : sparse_penalties(1e-8)) {
+    INFO(penalty);
+    const Problem problem = random_problem({"square", penalty, 20, 40, true});
+    const Vector exact = fit(problem, to_rounding).w;
+    CHECK((fit(problem).w - exact).norm() < 1e-3 * exact.norm());
+  }
+}
+
+TEST_CASE("deletions are right where groups and clusters split between nearly equal columns") {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    const Problem problem = random_problem(
+        {seed < 3 ? "poisson" : "square", "{name: slope, lambda: 0.01}", 600, 20, true, false, seed, 0, 0.998});
+    check_honest(problem, delete_each(problem, LooMethod::exact), 600, own_refit);
+  }
+}
+
 TEST_CASE("a penalty's value and prox are enough") {
   for (const std::string& penalty : sparse_penalties(0.1)) {
     for (const bool split : {false, true}) {
