@@ -4,6 +4,7 @@
 #include <ermine/loo/block_solver.hpp>
 #include <ermine/loo/deleted_gradients.hpp>
 #include <ermine/numerics/anderson.hpp>
+#include <ermine/numerics/testing.hpp>
 
 namespace ermine {
 namespace {
@@ -29,6 +30,24 @@ struct ProxTrack {
   [[nodiscard]] bool solved() const { return error <= deletion_tolerance; }
 };
 
+/// How much flatter the loss is along each column when others follow it. It is measured among the most urgent
+/// columns, as many as half the rows. Their median stands for the rest, and for columns that the others
+/// determine exactly, such as dummies, whose split the loss does not see.
+Vector variance_inflation(const Problem& problem, const Vector& curvatures, const Vector& urgency) {
+  std::vector<Index> chosen = ascending_order(in((-urgency).eval()));
+  chosen.resize(std::min(std::ssize(chosen), problem.rows() / 2));
+  Matrix inverse = weighted_gram(columns_of(problem.x(), chosen), curvatures);
+  const Vector diagonal = inverse.diagonal();
+  inverse.diagonal() = (1 + 1e-8) * diagonal.array() + 1e-100;
+  Vector all = Vector::Ones(problem.columns());
+  if (!invert_in_place(inverse)) return all;
+  Vector own = diagonal.cwiseProduct(inverse.diagonal());
+  own = (own.array() < 1e6).select(own, 1);
+  all.setConstant(median(to_std(own)));
+  all(chosen) = all(chosen).cwiseMax(own);
+  return all;
+}
+
 /// Deletions under any penalty, from its prox alone. With w = prox(u) at any step t, a minimum is a root of
 ///
 ///     N(u) = gradient(w) + (u - w) / t,
@@ -49,7 +68,6 @@ class ProxSolver : public BlockSolver {
   [[nodiscard]] Matrix residuals_of(const std::vector<ProxTrack*>& tracks, bool at_fit) const;
   /// Judges a track by its step, and takes that step unless it is solved. False once it has ended, either way.
   bool advance(ProxTrack& track, const Vector& step, double typical) const;
-  [[nodiscard]] Vector lengths_of(const Matrix& steps, Matrix residuals) const;
   /// From values of N to Newton steps in u.
   [[nodiscard]] Matrix steps_for(const Matrix& residuals) const;
 
@@ -58,8 +76,8 @@ class ProxSolver : public BlockSolver {
   double total_weight_;
   double step_;  ///< t
   DeletedGradients gradients_;
-  std::optional<Factor> whole_;  ///< of the mean loss's Hessian on every column, if the rows are tall enough
-  Vector lone_steps_;            ///< each coefficient's inverse curvature when it moves alone
+  Vector lone_steps_;  ///< each coefficient's inverse curvature when it moves alone
+  Vector long_steps_;  ///< a longer one where correlated columns may follow it
   Matrix free_;    ///< V: the directions in which w is free, scaled so that V V' inverts the Hessian on them
   Matrix lifted_;  ///< (I - t H) V
 };
@@ -78,9 +96,9 @@ ProxSolver::ProxSolver(const DeletionJob& job, LocalModel local)
   lone_steps_ = (curvature * squares).cwiseInverse();
   step_ = std::max(1 / squares.head(problem.penalised()).mean(), precise_step(problem, job.w)) / curvature;
 
-  if (problem.rows() >= 2 * problem.columns()) {
-    whole_ = Factor::of(problem.x(), local_.curvatures / total_weight_, 1e-6 * curvature * squares);
-  }
+  const Vector urgency = (job.w - step_ / total_weight_ * gradients_.whole()).cwiseAbs();
+  const Vector inflation = variance_inflation(problem, local_.curvatures, urgency);
+  long_steps_ = lone_steps_.cwiseProduct((5 / flatness_allowance * inflation).cwiseMax(1));
   if (free_.size() == 0) return;
   local_.factor.whiten(free_);
   free_ *= std::sqrt(total_weight_);
@@ -95,16 +113,6 @@ Matrix ProxSolver::steps_for(const Matrix& residuals) const {
   Matrix steps = -step_ * residuals;
   if (free_.size() > 0) steps.noalias() -= (residuals * free_) * lifted_.transpose();
   return steps;
-}
-
-// A step understates the way to go along a column that is small for t, and along a direction that opens up
-// between correlated columns.
-Vector ProxSolver::lengths_of(const Matrix& steps, Matrix residuals) const {
-  Vector lengths = steps.rowwise().norm().cwiseMax((residuals * lone_steps_.asDiagonal()).rowwise().norm());
-  if (!whole_) return lengths;
-  whole_->whiten(residuals);
-  whole_->unwhiten(residuals);
-  return lengths.cwiseMax(residuals.rowwise().norm() / flatness_allowance);
 }
 
 // In every direction, the Hessian keeps at least 1 - (the leverage that rows have lost) of its curvature.
@@ -161,7 +169,9 @@ std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
   for (int sweep = 0; sweep < most_prox_sweeps && !moving.empty(); ++sweep) {
     const Matrix residuals = residuals_of(moving, sweep == 0);
     const Matrix steps = steps_for(residuals);
-    const Vector lengths = lengths_of(steps, residuals);
+    // A step understates how far a column has to go if it is small for t, or about to part from a near copy.
+    const Vector lengths =
+        steps.rowwise().norm().cwiseMax((residuals * long_steps_.asDiagonal()).rowwise().norm());
     const double typical_length = std::max(median(to_std(lengths)), least_scale);
     std::vector<double> sizes;
     for (const ProxTrack& track : tracks) sizes.push_back(track.length < 0.03 * track.size ? track.size : 0);

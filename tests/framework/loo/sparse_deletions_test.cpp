@@ -144,14 +144,6 @@ TEST_CASE("a penalty that is weaker than the tolerance still decides a wide fit"
   }
 }
 
-TEST_CASE("deletions are right where groups and clusters split between nearly equal columns") {
-  for (std::uint64_t seed = 0; seed < 6; ++seed) {
-    const Problem problem = random_problem(
-        {seed < 3 ? "poisson" : "square", "{name: slope, lambda: 0.01}", 600, 20, true, false, seed, 0, 0.998});
-    check_honest(problem, delete_each(problem, LooMethod::exact), 600, own_refit);
-  }
-}
-
 TEST_CASE("a penalty's value and prox are enough") {
   for (const std::string& penalty : sparse_penalties(0.1)) {
     for (const bool split : {false, true}) {

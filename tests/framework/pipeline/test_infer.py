@@ -117,3 +117,13 @@ def test_the_absolute_risk_tunes_better_than_the_squared_under_cauchy_noise(ermi
     errors = ermine.run(SPARSE % ("cauchy", "lasso"), "steps=tune", "replicates=40",
                         "sweep={tune.criterion: [risk, squared_risk]}").table("means")("fit.excess_test_error")
     assert errors[0] < 0.8 * errors[1]
+
+
+def test_the_figure_of_intervals_is_free_of_the_features_units(ermine):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((80, 4))
+    y = X.sum(axis=1) + rng.standard_normal(80)
+    spec = on_file(ermine.write_matrix(X, y=y), steps=["infer"])
+    plain = ermine.run(spec, draw=True).folder / "figures/intervals.png"
+    ermine.write_matrix(X * [1024, 1, 1, 1], y=y)
+    assert (ermine.run(spec, draw=True).folder / "figures/intervals.png").read_bytes() == plain.read_bytes()

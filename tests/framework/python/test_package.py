@@ -88,6 +88,17 @@ def test_tuning_looks_past_a_first_minimum(loss, penalty, loud):
     assert scores.max() > 1.1 * scores[0] and scores.min() < 0.01 * scores[0]
 
 
+@pytest.mark.parametrize("n, d, spread, seed", [(1000, 20, 0.03, 10), (1000, 20, 0.03, 7), (150, 100, 0.01, 0)])
+def test_deletions_are_right_where_nearly_equal_columns_part(n, d, spread, seed):
+    rng = np.random.default_rng(seed)
+    rows = spread * rng.standard_normal((n, d)) + rng.standard_normal((n, 1))
+    counts = rng.poisson(np.exp(rows[:, :5].mean(axis=1)))
+    model = {"loss": "poisson", "penalty": {"name": "slope", "lambda": 0.01}}
+    exact, refit = (package.leave_one_out(rows, counts, method=method, **model).samples["dfbeta"] ** 0.5
+                    for method in ("exact", "refit"))
+    assert np.all(abs(exact - refit) < 1e-6 * np.maximum(refit, np.median(refit)))
+
+
 def test_arrays_are_not_copied():
     large = RNG.standard_normal((4000, 200))
     tracemalloc.start()
