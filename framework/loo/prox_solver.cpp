@@ -169,9 +169,12 @@ std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
   for (int sweep = 0; sweep < most_prox_sweeps && !moving.empty(); ++sweep) {
     const Matrix residuals = residuals_of(moving, sweep == 0);
     const Matrix steps = steps_for(residuals);
-    // A step understates how far a column has to go if it is small for t, or about to part from a near copy.
-    const Vector lengths =
-        steps.rowwise().norm().cwiseMax((residuals * long_steps_.asDiagonal()).rowwise().norm());
+    Vector lengths = steps.rowwise().norm();
+    for (Index k = 0; k < lengths.size(); ++k) {
+      // A step understates how far a column has to go if it is small for t, or parts from a near copy.
+      const Vector own_steps = (moving[k]->w.array() != 0).select(long_steps_, lone_steps_);
+      lengths[k] = std::max(lengths[k], residuals.row(k).cwiseProduct(own_steps.transpose()).norm());
+    }
     const double typical_length = std::max(median(to_std(lengths)), least_scale);
     std::vector<double> sizes;
     for (const ProxTrack& track : tracks) sizes.push_back(track.length < 0.03 * track.size ? track.size : 0);
