@@ -110,9 +110,10 @@ bool ProxNewton::try_newton_step() {
   if (!trial) return false;
   const bool enough = trial->point.optimality < here_.optimality / 2;
   // A penalty that ties columns of unlike scale hands the large one's rounding to the small one, above the
-  // floor.
+  // floor. Short steps that have stopped shrinking show how much.
+  const bool shrinks = trial->length < std::exchange(last_length_, trial->length) / 2;
   settled_ = !enough && std::max(here_.optimality, trial->point.optimality) < 1e-9 &&
-             trial->length < 1e-12 * here_.w.norm();
+             trial->length < (shrinks ? 1e-12 : 1e-10) * here_.w.norm();
   if (!settled_ && !improves(trial->point)) return false;
   accept(*trial);
   return enough || settled_;

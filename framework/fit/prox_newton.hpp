@@ -61,11 +61,12 @@ class ProxNewton {
   const Problem& problem_;
   const Yardstick& yardstick_;
   Point here_;
-  Vector curvatures_;     ///< of the mean loss, at w
-  Vector anchor_;         ///< the latest value of the prox: w, unless a search stopped short of it
-  Vector subgradient_;    ///< at the anchor
-  double reach_ = 0;      ///< the t of the next damped step
-  bool settled_ = false;  ///< the latest Newton step moved w by rounding alone
+  Vector curvatures_;              ///< of the mean loss, at w
+  Vector anchor_;                  ///< the latest value of the prox: w, unless a search stopped short of it
+  Vector subgradient_;             ///< at the anchor
+  double reach_ = 0;               ///< the t of the next damped step
+  double last_length_ = infinity;  ///< of a Newton step
+  bool settled_ = false;           ///< the latest Newton step moved w by rounding alone
 };
 
 }  // namespace ermine
