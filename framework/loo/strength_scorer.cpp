@@ -15,6 +15,9 @@ StrengthScorer::StrengthScorer(const Problem& problem, const Metric& metric, con
   const auto n = static_cast<double>(problem.rows());
   const bool small = problem.penalty->elastic() && n * n * (30 + static_cast<double>(problem.columns())) <= 3e8;
   exact_ = criterion_ == TuneCriterion::loo && options.exact.value_or(small || spectrum_);
+  if (exact_ || spectrum_) return;
+  kernel_ = RowKernel::of(problem_);
+  if (!kernel_) single_ = SingleReach::of(problem_);
 }
 
 Vector StrengthScorer::kept_w() const {
@@ -45,11 +48,25 @@ TunePath::Point StrengthScorer::at(double factor) {
   if (!narrow_) point.active = (fitted.w.head(problem_.penalised()).array() != 0).count();
   if (exact_) {
     score_exactly(scaled, fitted, point);
-  } else if (const std::optional<LocalModel> local = LocalModel::active(scaled, fitted.w, fitted.z)) {
-    score_linearised(fitted.z, local->reach, point);
+  } else if (const std::optional<Vector> reach = reach_at(scaled, fitted)) {
+    score_linearised(fitted.z, *reach, point);
   }
   latest_ = {std::move(fitted.w)};
   return point;
+}
+
+std::optional<Vector> StrengthScorer::reach_at(const Problem& scaled, const Fit& fitted) {
+  const Vector curvatures = scaled.curvatures(fitted.z);
+  const double lambda = ridge_strength(*scaled.penalty).value_or(0);
+  std::optional<Vector> reach;
+  if (kernel_) reach = kernel_->reach(curvatures, lambda);
+  if (single_) reach = single_->reach(curvatures, lambda);
+  if (reach) return reach;
+  // Weaker penalties follow, which would suit a shortcut still less.
+  kernel_.reset();
+  single_.reset();
+  std::optional<LocalModel> local = LocalModel::active(scaled, fitted.w, fitted.z);
+  return local ? std::optional(std::move(local->reach)) : std::nullopt;
 }
 
 double StrengthScorer::mean_error(const Vector& predictions) const {

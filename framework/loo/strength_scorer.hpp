@@ -1,6 +1,8 @@
 #pragma once
 
 #include <ermine/loo/ridge_spectrum.hpp>
+#include <ermine/loo/row_kernel.hpp>
+#include <ermine/loo/single_reach.hpp>
 #include <ermine/loo/tune.hpp>
 
 namespace ermine {
@@ -22,6 +24,7 @@ class StrengthScorer {
  private:
   [[nodiscard]] double mean_error(const Vector& predictions) const;
   [[nodiscard]] Vector one_step_predictions(const Vector& z, const Vector& reach) const;
+  std::optional<Vector> reach_at(const Problem& scaled, const Fit& fitted);
   void set_freedom(const Vector& z, const Vector& leverage, TunePath::Point& point) const;
   void score_linearised(const Vector& z, const Vector& reach, TunePath::Point& point) const;
   void score_exactly(const Problem& scaled, Fit& fitted, TunePath::Point& point) const;
@@ -41,6 +44,8 @@ class StrengthScorer {
   TuneCriterion criterion_;
   Vector weights_;
   bool exact_;
+  std::optional<RowKernel> kernel_;
+  std::optional<SingleReach> single_;
   Solved latest_;
   Solved kept_;
 };

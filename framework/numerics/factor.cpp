@@ -85,13 +85,19 @@ bool invert_in_place(Matrix& upper) {
   return true;
 }
 
+void invert_triangle(Matrix& upper) {
+  const auto size = static_cast<int>(upper.rows());
+  LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'L', 'N', size, upper.data(), size);
+}
+
 std::optional<Factor> Factor::of(const MatrixIn& x, const Vector& weights, const Vector& ridge, Matrix gram) {
   if (x.cols() == 0) return Factor(Matrix());
   if (!weights.allFinite()) return std::nullopt;
   if (gram.size() == 0) gram = weighted_gram(x, weights);
   if (auto upper = safe_cholesky(std::move(gram), ridge)) {
     Factor factor(std::move(*upper), true);
-    if (x.rows() >= 4 * x.cols()) factor.invert();
+    // A product with R^-1 is much quicker than a triangular solve, so it pays where there are many rows.
+    if (x.rows() >= 4 * x.cols()) invert_triangle(factor.inverse_ = factor.upper_);
     return factor;
   }
   Matrix upper = triangle_of_rows(x, weights, ridge);
@@ -101,12 +107,6 @@ std::optional<Factor> Factor::of(const MatrixIn& x, const Vector& weights, const
 
 std::optional<Factor> Factor::of_matrix(Matrix upper) {
   return cholesky_in_place(upper) ? std::optional(Factor(std::move(upper))) : std::nullopt;
-}
-
-void Factor::invert() {
-  const auto size = static_cast<int>(upper_.rows());
-  inverse_ = upper_;
-  LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'L', 'N', size, inverse_.data(), size);
 }
 
 Vector Factor::solve(Vector right) const {

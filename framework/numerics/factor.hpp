@@ -35,8 +35,6 @@ class Factor {
  private:
   explicit Factor(Matrix upper, bool well_conditioned = false)
       : upper_(std::move(upper)), well_conditioned_(well_conditioned) {}
-  /// A product with R^-1 is much quicker than a triangular solve, so it pays where there are many rows.
-  void invert();
 
   Matrix upper_;
   Matrix inverse_;  ///< R^-1, or empty
@@ -47,6 +45,8 @@ class Factor {
 bool cholesky_in_place(Matrix& upper);
 /// The same, but leaves the whole inverse.
 bool invert_in_place(Matrix& upper);
+/// Overwrites a regular upper triangle with its inverse.
+void invert_triangle(Matrix& upper);
 
 /// The columns that, among rows of positive weight, are combinations of columns before them in `order`.
 std::vector<Index> redundant_columns(const MatrixIn& x, const Vector& weights, const std::vector<Index>& order);
