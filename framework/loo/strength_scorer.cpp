@@ -5,8 +5,8 @@ namespace ermine {
 
 StrengthScorer::StrengthScorer(const Problem& problem, const Metric& metric, const TuneOptions& options)
     : whole_(problem),
-      spectrum_(RidgeSpectrum::of(problem)),
-      narrow_(!spectrum_ && ridge_strength(*problem.penalty) && problem.features->wide()),
+      ridge_path_(RidgePath::of(problem)),
+      narrow_(!ridge_path_ && ridge_strength(*problem.penalty) && problem.features->wide()),
       problem_(narrow_ ? problem.narrowed() : problem),
       metric_(metric),
       criterion_(options.criterion),
@@ -14,8 +14,8 @@ StrengthScorer::StrengthScorer(const Problem& problem, const Metric& metric, con
       weights_(problem.without(sole_supports(problem)).weights) {
   const auto n = static_cast<double>(problem.rows());
   const bool small = problem.penalty->elastic() && n * n * (30 + static_cast<double>(problem.columns())) <= 3e8;
-  exact_ = criterion_ == TuneCriterion::loo && options.exact.value_or(small || spectrum_);
-  if (exact_ || spectrum_) return;
+  exact_ = criterion_ == TuneCriterion::loo && options.exact.value_or(small || ridge_path_);
+  if (exact_ || ridge_path_) return;
   kernel_ = RowKernel::of(problem_);
   if (!kernel_) single_ = SingleReach::of(problem_);
 }
@@ -34,13 +34,13 @@ TunePath::Point StrengthScorer::at(double factor) {
   scaled.penalty = problem_.penalty->scaled(factor);
   TunePath::Point point{factor, undefined, undefined, whole_.penalised()};
   const double lambda = ridge_strength(*scaled.penalty).value_or(0);
-  if (spectrum_ && spectrum_->resolves(lambda)) {
-    const RidgeSpectrum::Smoothed whole = spectrum_->at(lambda);
+  if (ridge_path_ && ridge_path_->resolves(lambda)) {
+    const RidgePath::Smoothed whole = ridge_path_->at(lambda);
     score_linearised(whole.z, whole.reach, point);
     latest_ = {{}, whole.z, lambda};
     if (!exact_) return point;
     // Under the deletions' own penalty, that of n - 1 rows, one step is exact.
-    const RidgeSpectrum::Smoothed less = spectrum_->at(lambda * (1 - 1 / static_cast<double>(problem_.rows())));
+    const RidgePath::Smoothed less = ridge_path_->at(lambda * (1 - 1 / static_cast<double>(problem_.rows())));
     point.score = mean_error(one_step_predictions(less.z, less.reach));
     return point;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ermine/loo/ridge_spectrum.hpp>
+#include <ermine/loo/ridge_path.hpp>
 #include <ermine/loo/row_kernel.hpp>
 #include <ermine/loo/single_reach.hpp>
 #include <ermine/loo/tune.hpp>
@@ -37,7 +37,7 @@ class StrengthScorer {
   };
 
   const Problem& whole_;
-  std::optional<RidgeSpectrum> spectrum_;
+  std::optional<RidgePath> ridge_path_;
   bool narrow_;
   Problem problem_;  ///< narrowed, where that pays
   const Metric& metric_;

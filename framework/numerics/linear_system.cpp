@@ -27,4 +27,16 @@ std::optional<Vector> diagonalise(Matrix& symmetric) {
   return values;
 }
 
+Tridiagonal tridiagonalise(Matrix& symmetric) {
+  const auto size = static_cast<int>(symmetric.rows());
+  Tridiagonal middle{Vector(size), Vector::Zero(size)};
+  Vector reflectors(size);
+  if (LAPACKE_dsytrd(LAPACK_COL_MAJOR, 'L', size, symmetric.data(), size, middle.diagonal.data(),
+                     middle.beside.data(), reflectors.data()) != 0 ||
+      LAPACKE_dorgtr(LAPACK_COL_MAJOR, 'L', size, symmetric.data(), size, reflectors.data()) != 0) {
+    middle.diagonal.setConstant(infinity);
+  }
+  return middle;
+}
+
 }  // namespace ermine

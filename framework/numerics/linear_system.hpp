@@ -14,4 +14,19 @@ std::optional<Vector> solve_system(Matrix matrix, Vector right, double least_rec
 /// eigenvectors. Nothing if they could not be found.
 std::optional<Vector> diagonalise(Matrix& symmetric);
 
+/// A symmetric matrix with three diagonals.
+struct Tridiagonal {
+  Vector diagonal;
+  Vector beside;  ///< and a last 0
+
+  /// Above every eigenvalue's size, and at most three times the greatest.
+  [[nodiscard]] double norm_bound() const {
+    return diagonal.lpNorm<Eigen::Infinity>() + 2 * beside.lpNorm<Eigen::Infinity>();
+  }
+};
+
+/// The T of symmetric = Q T Q', with Q orthogonal. The upper triangle is read, and the matrix becomes Q'.
+/// T is infinite if it could not be found.
+Tridiagonal tridiagonalise(Matrix& symmetric);
+
 }  // namespace ermine

@@ -1,6 +1,6 @@
 #include "support/fixtures.hpp"
 #include <ermine/fit/local_model.hpp>
-#include <ermine/loo/ridge_spectrum.hpp>
+#include <ermine/loo/ridge_path.hpp>
 #include <ermine/loo/row_kernel.hpp>
 #include <ermine/loo/single_reach.hpp>
 #include <ermine/loo/tune.hpp>
@@ -69,15 +69,21 @@ TEST_CASE("a one-step path has the leverages of its fits, with a shortcut and af
   }
 }
 
-TEST_CASE("ridge regression's path from one spectrum matches a refit of every row") {
+TEST_CASE("ridge regression's path from one factorisation matches a refit of every row") {
   const LossAsMetric own_loss;
   for (const auto& [n, d] : {std::pair{40, 7}, {30, 30}, {25, 70}}) {
-    for (const bool intercept : {false, true}) {
-      const ProblemShape shape{"square", "{name: ridge, lambda: 1}", n, d, intercept};
-      INFO(shape.text());
-      const Problem problem = random_problem(shape);
-      const RidgeSpectrum spectrum = RidgeSpectrum::of(problem).value();
-      CHECK((spectrum.resolves(2e-7) && !spectrum.resolves(1e-9)));
+    for (int variant = 0; variant < 4; ++variant) {
+      const ProblemShape shape{"square", "{name: ridge, lambda: 1}", n, d, variant % 2 == 1};
+      INFO(shape.text(), ", variant ", variant);
+      Problem problem = random_problem(shape);
+      if (variant > 1) {  // a repeated row and a repeated column
+        Matrix x = problem.x();
+        x.row(1) = x.row(0);
+        x.col(1) = x.col(0);
+        problem.features = std::make_shared<Features>(std::move(x), shape.intercept);
+      }
+      const RidgePath quick = RidgePath::of(problem).value();
+      CHECK((quick.resolves(2e-7) && !quick.resolves(1e-9)));
       const TunePath path = tune(problem, own_loss, {.factors = {3, 0.1, 1e-4, 2e-7, 1e-9}});
       for (const TunePath::Point& point : path.points) {
         Problem scaled = problem;
