@@ -22,13 +22,16 @@ ERMINE_VECTORISED void integer_products(const std::int16_t* rows, Index count, I
 }
 
 /// Rounds to integers of that length. Gives the unit, and the length of what rounding lost.
-std::pair<double, double> quantise(const Vector& values, std::int16_t* integers) {
-  const double unit = values.norm() / longest + 1e-300;
+ERMINE_VECTORISED std::pair<double, double> quantise(In values, std::int16_t* integers) {
+  const double unit = std::sqrt(dot(values, values)) / longest + 1e-300;
+  const double per_unit = 1 / unit;
   double lost = 0;
-  for (Index j = 0; j < values.size(); ++j) {
-    const double scaled = values[j] / unit;
-    integers[j] = static_cast<std::int16_t>(scaled + std::copysign(0.5, scaled));
-    lost += (scaled - integers[j]) * (scaled - integers[j]);
+#pragma omp simd reduction(+ : lost)
+  for (std::size_t j = 0; j < values.size(); ++j) {
+    const double scaled = values[j] * per_unit;
+    const auto nearest = static_cast<int>(scaled + std::copysign(0.5, scaled));
+    integers[j] = static_cast<std::int16_t>(nearest);
+    lost += (scaled - nearest) * (scaled - nearest);
   }
   return {unit, unit * std::sqrt(lost)};
 }
@@ -42,13 +45,13 @@ MarginScreen::MarginScreen(const MatrixIn& x)
   parallel_blocks(x.rows(), 2048, [&](Index first, Index size) {
     copy_.middleRows(first, size).setZero();
     for (Index i = first; i < first + size; ++i)
-      std::tie(units_[i], errors_[i]) = quantise(x.row(i), copy_.row(i).data());
+      std::tie(units_[i], errors_[i]) = quantise(In(x.row(i).data(), x.cols()), copy_.row(i).data());
   });
 }
 
 std::vector<Index> MarginScreen::nearest(const Vector& w, Index count, const std::vector<char>& taken) const {
   std::vector<std::int16_t> integers(copy_.cols());
-  const auto [unit, lost] = quantise(w, integers.data());
+  const auto [unit, lost] = quantise(in(w), integers.data());
   std::vector<std::int32_t> products(copy_.rows());
   parallel_blocks(
       copy_.rows(), std::max<Index>(copy_.rows() / 2 + 1, 500000 / copy_.cols()), [&](Index first, Index size) {
