@@ -59,7 +59,7 @@ TEST_CASE("a one-step path has the leverages of its fits, with a shortcut and af
     const Problem problem = random_problem({"logistic", "{name: ridge, lambda: 1}", n, d, true, true});
     for (const TunePath::Point& point :
          tune(problem, LossAsMetric(), {.exact = false, .factors = {1, 0.01, 1e-6}}).points) {
-      INFO(n, " x ", d, " at ", point.factor);
+      INFO(problem.rows(), " rows, at ", point.factor);
       Problem scaled = problem;
       scaled.penalty = problem.penalty->scaled(point.factor);
       const Fit fitted = fit(scaled, to_rounding);
