@@ -12,8 +12,8 @@ struct Pivot {
   double target;      ///< of D^-1 L^-1 P' y
 };
 
-/// One coordinate of u = L^-1 p for many rows p of P, and its terms of p' (T + mu)^-1 P' y and p' (T + mu)^-1
-/// p.
+/// One coordinate of u = L^-1 p, for many rows p of P.
+/// It adds its terms of p' (T + mu)^-1 P' y to `linear`, and of p' (T + mu)^-1 p to `quadratic`.
 ERMINE_VECTORISED void eliminate(Pivot pivot, const double* p, Out u, double* linear, double* quadratic) {
 #pragma omp simd
   for (std::size_t i = 0; i < u.size(); ++i) {

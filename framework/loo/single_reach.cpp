@@ -1,3 +1,4 @@
+#include <ermine/base/memory.hpp>
 #include <ermine/base/parallel.hpp>
 #include <ermine/loo/single_reach.hpp>
 #include <ermine/numerics/lapack.hpp>
@@ -6,6 +7,8 @@ namespace ermine {
 
 std::optional<SingleReach> SingleReach::of(const Problem& problem) {
   if (!ridge_strength(*problem.penalty) || problem.columns() < 300) return std::nullopt;
+  require_memory(1.5 * static_cast<double>(problem.x().size()) + square(static_cast<double>(problem.columns())),
+                 "", "a single-precision copy of the rows");
   return SingleReach(problem);
 }
 

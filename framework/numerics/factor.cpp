@@ -97,7 +97,10 @@ std::optional<Factor> Factor::of(const MatrixIn& x, const Vector& weights, const
   if (auto upper = safe_cholesky(std::move(gram), ridge)) {
     Factor factor(std::move(*upper), true);
     // A product with R^-1 is much quicker than a triangular solve, so it pays where there are many rows.
-    if (x.rows() >= 4 * x.cols()) invert_triangle(factor.inverse_ = factor.upper_);
+    if (x.rows() >= 4 * x.cols()) {
+      factor.inverse_ = factor.upper_;
+      invert_triangle(factor.inverse_);
+    }
     return factor;
   }
   Matrix upper = triangle_of_rows(x, weights, ridge);
