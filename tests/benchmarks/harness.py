@@ -61,7 +61,7 @@ def ermine(folder: Path, *arguments: object, repeats: int = 3, launcher: Sequenc
 
 
 def in_python(folder: Path, function: str, **options: Any) -> dict[str, float]:
-    """The seconds of a whole `call` on the arrays that `on_arrays` saved, and of the `computing` within it."""
+    """The seconds of a whole `call`, and of the `computing` within it. Its arrays are those that `on_arrays` saved."""
     settle()
     # The package in build/ is for Debian's Python, whichever runs the baselines.
     return dict(json.loads(subprocess.check_output(["/usr/bin/python3", Path(__file__).with_name("python_call.py"),

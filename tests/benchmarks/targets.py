@@ -162,6 +162,17 @@ def python(folder: Path) -> None:
     on_arrays(folder, X[:30, :5], np.sign(signal[:30]))
     small = in_python(folder, "fit", **model)
     limit("Python overhead on a small fit", 1000 * (small["call"] - small["computing"]), 0.2, "ms")
+    limiting = {**model, "design": {"name": "gaussian", "alpha": 2}, "steps": ["theory"], "figures": "none"}
+    (folder / "spec.yaml").write_text(json.dumps(limiting))
+    limit("Python theory", in_python(folder, "theory", alpha=2, **model)["call"]
+          / ermine(folder, "run", folder / "spec.yaml")["theory"], 1.1, "times the runner's computing")
+    np.savetxt(folder / "data.csv", np.c_[signal > 0, X[:, :400]], "%.17g", ",", comments="",
+               header=",".join(["y", *(f"c{j}" for j in range(400))]))
+    (folder / "spec.yaml").write_text(json.dumps({**model, "steps": ["tune", "loo", "diagnose"],
+                                                  "design": {"name": "file", "path": "data.csv", "target": "y"}}))
+    whole = in_python(folder, "run", spec=str(folder / "spec.yaml"), out=str(folder / "out"))["call"]
+    limit("Python run: reading 4000 x 400, an audit's steps, writing and figures",
+          whole / ermine(folder, "run", folder / "spec.yaml")["command"], 1.1, "times the runner's command")
 
 
 @job
