@@ -2,6 +2,7 @@
 
 #include <ermine/base/parallel.hpp>
 #include <ermine/fit/fit.hpp>
+#include <ermine/fit/separation.hpp>
 
 namespace ermine {
 
@@ -23,11 +24,8 @@ Fit fit(const Problem& problem, double tolerance, Vector start) {
         "no finite estimate exists: the labels are all of one class (or all 0), so the intercept "
         "grows without bound. Add other rows, or set 'intercept: false'");
   }
-  if (solution.outcome == Outcome::separable) {
-    throw ComputeError(
-        "no finite estimate exists: the data are separable, so the loss falls for ever along some "
-        "direction. Add a penalty, such as ridge");
-  }
+  if (solution.outcome == Outcome::separable)
+    throw NoFiniteEstimate(find_separation(problem, problem.x() * solution.w));
   auto [z, gradient] = loss_gradient(problem, solution.w);
   Fit result{std::move(solution.w), std::move(z)};
   result.objective = problem.objective(result.w, result.z);

@@ -1,5 +1,6 @@
 #include <ermine/base/memory.hpp>
 #include <ermine/fit/line_search.hpp>
+#include <ermine/fit/separation.hpp>
 #include <ermine/fit/solve.hpp>
 #include <ermine/numerics/factor.hpp>
 
@@ -58,15 +59,34 @@ class DampedHessian {
   std::optional<Factor> factor_;
 };
 
-/// With the gradient all but zero, a step that still moves predictions by O(1) and could be taken a thousand
-/// times over at no cost shows that the minimum is at infinity.
-bool runs_off(const Problem& problem, const Vector& w, const Vector& z, const Vector& step, const Vector& dz) {
-  const double largest_move = (problem.weights.array() > 0).select(dz.array().abs(), 0).maxCoeff();
-  if (largest_move < 1e-2) return false;
-  const double far = 1e3 / largest_move;
-  const double here = problem.objective(w, z);
-  return problem.objective(w + far * step, z + far * dz) <= here + 1e-13 * std::abs(here);
-}
+/// Without a penalty the minimum may lie at infinity. That is decided once, and as late as is safe, because the
+/// decision is quickest near the end of the fit.
+class SeparationWatch {
+ public:
+  explicit SeparationWatch(const Problem& problem) : problem_(problem) {
+    if (ridge_strength(*problem.penalty) == 0) sides_ = free_sides(problem);
+    undecided_ = !sides_.isZero(0);
+  }
+
+  [[nodiscard]] bool undecided() const { return undecided_; }
+
+  /// Whether the fit has come far enough, or has put every row on its free side.
+  [[nodiscard]] bool is_due(const Vector& z, double gradient_size, Index iterations) const {
+    constexpr double small_gradient = 1e-10;
+    constexpr Index many_iterations = 50;  // a finite fit seldom takes 20
+    return undecided_ && (gradient_size < small_gradient || iterations >= many_iterations ||
+                          (problem_.weights.array() == 0 || sides_.array() * z.array() > 0).all());
+  }
+
+  bool finds_separation(const Vector& w) {
+    return std::exchange(undecided_, false) && find_separation(problem_, problem_.x() * w).exists();
+  }
+
+ private:
+  const Problem& problem_;
+  Vector sides_;
+  bool undecided_;
+};
 
 }  // namespace
 
@@ -74,48 +94,41 @@ Solution newton(const Problem& problem, const Yardstick& yardstick, Vector w) {
   const double ridge = ridge_strength(*problem.penalty).value();
   const Vector strengths = problem.on_penalised(ridge);
   const LossTraits traits = problem.loss->traits();
-  const bool may_run_off = ridge == 0 && (traits.labels != Labels::real || traits.decreasing);
+  SeparationWatch watch(problem);
   DampedHessian hessian(problem);
   Solution solution{std::move(w)};
+  const auto end = [&](Outcome outcome) {
+    solution.outcome = watch.finds_separation(solution.w) ? Outcome::separable : outcome;
+    return solution;
+  };
   double last_size = infinity;
   int steps_at_floor = 0;
   for (; solution.iterations < 1000 + 2 * problem.columns(); ++solution.iterations) {
     auto [z, gradient] = loss_gradient(problem, solution.w);
     gradient += strengths.cwiseProduct(solution.w);
     const double size = yardstick.size(gradient);
-    if (!std::isfinite(size)) return solution;
-    if (ridge == 0 && traits.labels == Labels::binary &&
-        (problem.weights.array() == 0 || problem.y.array() * z.array() > 0).all()) {
-      solution.outcome = Outcome::separable;
-      return solution;
-    }
+    if (!std::isfinite(size)) return end(Outcome::stalled);
+    if (watch.is_due(z, size, solution.iterations) && watch.finds_separation(solution.w))
+      return end(Outcome::separable);
     const bool at_floor = size <= yardstick.floor(solution.w, z);
     // An old factorisation serves for as long as each step gains a factor of 30.
     const bool reuse = solution.iterations > 0 && !traits.piecewise_quadratic &&
-                       (size < last_size / 30 || at_floor) && !(may_run_off && solution.uncertainty > 1e-3);
-    if (!reuse && !hessian.update(z)) {
-      solution.outcome = Outcome::not_unique;
-      return solution;
-    }
+                       (size < last_size / 30 || at_floor) &&
+                       !(watch.undecided() && solution.uncertainty > 1e-3);
+    if (!reuse && !hessian.update(z)) return end(Outcome::not_unique);
     last_size = size;
     const Vector step = hessian.step(gradient);
     const Line line{problem, z, problem.x() * step, strengths.cwiseProduct(solution.w).dot(step),
                     strengths.cwiseProduct(step).dot(step)};
-    if (may_run_off && size < 1e-8 && runs_off(problem, solution.w, z, step, line.dz)) {
-      solution.outcome = Outcome::separable;
-      return solution;
-    }
     const double length = at_floor && !hessian.damped() ? 1 : line.best_length(hessian.damped() ? 1e6 : 4);
     solution.w += length * step;
     solution.uncertainty = step.norm();
     // Steps past the floor refine the directions in which the gradient says little.
-    if (at_floor && ++steps_at_floor == 2) {
-      solution.outcome = hessian.damped() && hessian.singular_at(z) ? Outcome::not_unique : Outcome::converged;
-      return solution;
-    }
+    if (at_floor && ++steps_at_floor == 2)
+      return end(hessian.damped() && hessian.singular_at(z) ? Outcome::not_unique : Outcome::converged);
     if (!at_floor) hessian.adapt(length);
   }
-  return solution;
+  return end(Outcome::stalled);
 }
 
 }  // namespace ermine

@@ -1,10 +1,15 @@
 #include <algorithm>
+#include <array>
 
 #include <ermine/loo/sweeps.hpp>
 #include <ermine/numerics/linear_system.hpp>
 
 namespace ermine {
 namespace {
+
+/// A row that ends within this share of its move from a kink is on it. That is no accident: it happens where
+/// the other rows leave a direction free, as when they are separable.
+constexpr double on_kink = 1e-9;
 
 class KinkSweeper : public Sweeper {
  public:
@@ -17,6 +22,9 @@ class KinkSweeper : public Sweeper {
         if (distance <= 0) zone.low = std::max(zone.low, distance);
         if (distance >= 0) zone.high = std::min(zone.high, distance);
       }
+      if (std::isinf(zone.low) && std::isinf(zone.high)) continue;
+      zone.low *= 1 - on_kink;
+      zone.high *= 1 - on_kink;
       zone.safe_length = std::min(-zone.low, zone.high) / std::sqrt(local_.reach[j]);
       if (zone.safe_length < infinity) zones_.push_back(zone);
     }
@@ -102,9 +110,12 @@ class KinkSweeper : public Sweeper {
     const Problem& problem = model_.problem();
     const double z = local_.z[j] + move;
     double slope = 0;
-    double curvature = 0;
     problem.loss->slope({&z, 1}, {&problem.y[j], 1}, {&slope, 1});
-    problem.loss->curvature({&z, 1}, {&problem.y[j], 1}, {&curvature, 1});
+    // A row on a kink gets the lesser of its two curvatures, so that a free direction makes the step fail.
+    const std::array sides{z - 2 * on_kink * move, z + 2 * on_kink * move};
+    std::array<double, 2> curvatures{};
+    problem.loss->curvature(sides, std::array{problem.y[j], problem.y[j]}, curvatures);
+    const double curvature = std::min(curvatures[0], curvatures[1]);
     const double u = problem.weights[j] * slope - local_.slopes[j] - local_.curvatures[j] * move;
     track.remainder += u * local_.whitened.row(j).transpose();
     const double change = problem.weights[j] * curvature - local_.curvatures[j];

@@ -58,7 +58,9 @@ class RidgeRoute {
     if (rows.empty()) return;
     const auto sweeper = kinked ? kink_sweeper(model_) : smooth_sweeper(model_);
     const bool one_step = effort == Effort::one_step && !is_quadratic(loss);
-    in_blocks(rows, [&](const auto& some) { by_sweeps(*sweeper, some, one_step); });
+    // One step is judged by a rough answer. With kinks, only the exact one shows whether there is any.
+    const double roughness = one_step && !kinked ? 0.3 : 0;
+    in_blocks(rows, [&](const auto& some) { by_sweeps(*sweeper, some, one_step, roughness); });
   }
 
  private:
@@ -121,8 +123,8 @@ class RidgeRoute {
     return rest;
   }
 
-  void by_sweeps(const Sweeper& sweeper, const std::vector<Index>& rows, bool one_step) {
-    std::vector<Track> tracks = sweeper.solve(rows, deletion_tolerance, one_step ? 0.3 : 0);
+  void by_sweeps(const Sweeper& sweeper, const std::vector<Index>& rows, bool one_step, double roughness) {
+    std::vector<Track> tracks = sweeper.solve(rows, deletion_tolerance, roughness);
     std::vector<Index> solved;
     {
       const std::lock_guard lock(mutex_);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include <ermine/model/loss.hpp>
 
@@ -7,6 +8,7 @@ namespace ermine {
 namespace {
 
 constexpr std::size_t loss_chunk = 128;
+constexpr double slope_rounding = 4 * epsilon;
 using LossChunk = std::array<double, loss_chunk>;
 
 /// Solves r + step l'(r, y) = z for one chunk. The root lies between z and z - step l'(z, y), as l' increases.
@@ -46,24 +48,38 @@ void prox_chunk(const Loss& loss, In z, In y, double step, Out r) {
   }
 }
 
+/// The two predictions whose slopes give the curvature at z. They never lie across a kink, where the difference
+/// would mix two curvatures. Between the kinks of a piecewise quadratic loss any difference is exact, and a
+/// wide one loses fewer digits.
+std::pair<double, double> stencil(double z, const std::vector<double>& kinks, bool piecewise_quadratic) {
+  const double step = piecewise_quadratic ? 1 + std::abs(z) : 1e-5 + 1e-10 * std::abs(z);
+  double below = z - step;
+  double above = z + step;
+  for (const double kink : kinks) {
+    if (kink <= z) below = std::max(below, kink);
+    if (kink > z) above = std::min(above, kink);
+  }
+  return {below, above};
+}
+
 }  // namespace
 
 void Loss::curvature(In z, In y, Out result) const {
+  const bool piecewise_quadratic = traits().piecewise_quadratic;
   LossChunk above{};
   LossChunk below{};
   LossChunk slope_below{};
   for (std::size_t first = 0; first < z.size(); first += loss_chunk) {
     const std::size_t count = std::min(loss_chunk, z.size() - first);
-    for (std::size_t k = 0; k < count; ++k) {
-      const double step = 1e-5 + 1e-10 * std::abs(z[first + k]);
-      above[k] = z[first + k] + step;
-      below[k] = z[first + k] - step;
-    }
+    for (std::size_t k = 0; k < count; ++k)
+      std::tie(below[k], above[k]) = stencil(z[first + k], kinks(y[first + k]), piecewise_quadratic);
     const Out part = result.subspan(first, count);
     slope(In(above).first(count), y.subspan(first, count), part);
     slope(In(below).first(count), y.subspan(first, count), Out(slope_below).first(count));
     for (std::size_t k = 0; k < count; ++k) {
-      part[k] = std::max(0.0, (part[k] - slope_below[k]) / (above[k] - below[k]));
+      // A difference within the slopes' own rounding is none, or a flat zone would pass for a curved one.
+      const double rise = part[k] - slope_below[k];
+      part[k] = rise > slope_rounding * std::abs(part[k]) ? rise / (above[k] - below[k]) : 0;
     }
   }
 }

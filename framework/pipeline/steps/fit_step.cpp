@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <ermine/base/text.hpp>
+#include <ermine/fit/separation.hpp>
 #include <ermine/pipeline/run.hpp>
 #include <ermine/pipeline/step.hpp>
 
@@ -68,6 +69,16 @@ void note_hazards(const Run& run, Results& results) {
                   in_quotes(run.feature_name(run.model->scaling.kept()[least])), scales[most] / scales[least]));
 }
 
+std::string names_without_estimate(const Run& run, const Separation& separation) {
+  const Scaling& scaling = run.model->scaling;
+  std::vector<std::string> names;
+  for (const Index j : separation.coefficients) {
+    if (j < run.model->problem.penalised()) names.push_back(in_quotes(run.feature_name(scaling.kept()[j])));
+  }
+  if (separation.leaves_open(scaling.intercept_form())) names.emplace_back("the intercept");
+  return join(names);
+}
+
 class FitStep : public Step {
  public:
   explicit FitStep(Params& options)
@@ -76,7 +87,11 @@ class FitStep : public Step {
 
   void compute(Run& run) override {
     run.prepare_model();
-    run.fitted = fit(run.model->problem, tolerance_, run.fitted ? run.fitted->w : Vector());
+    try {
+      run.fitted = fit(run.model->problem, tolerance_, run.fitted ? run.fitted->w : Vector());
+    } catch (const NoFiniteEstimate& error) {
+      throw NoFiniteEstimate(error.separation, names_without_estimate(run, error.separation));
+    }
     if (run.test_error) test_error_ = run.test_error->at(run.fitted->w);
   }
 
