@@ -28,6 +28,12 @@ if(ERMINE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# An installed target is built with the search path that it keeps. Otherwise CMake makes room for that path by
+# padding the build's with colons, and the loader takes an empty entry for the current folder.
+function(ermine_finds_libraries_in target folder)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH ${folder} BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
 include(third_party/dependencies.cmake)
 include(cmake/add_plugin.cmake)
 add_subdirectory(framework)

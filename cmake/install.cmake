@@ -1,11 +1,12 @@
 # Every path is relative to the prefix, so an installation can be moved.
 include(CMakePackageConfigHelpers)
 
-set_target_properties(ermine_runner PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
-set_target_properties(ermine_library PROPERTIES INSTALL_RPATH "$ORIGIN")
+ermine_finds_libraries_in(ermine_runner "$ORIGIN/../lib")
+ermine_finds_libraries_in(ermine_library "$ORIGIN")
+ermine_finds_libraries_in(ermine_core "$ORIGIN")
 install(TARGETS ermine_core ermine_library ermine_runner EXPORT ermineTargets RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(DIRECTORY framework/base framework/numerics framework/model framework/data framework/output
-        DESTINATION include/ermine FILES_MATCHING PATTERN "*.hpp")
+        DESTINATION include/ermine FILES_MATCHING PATTERN "*.hpp" PATTERN json_tree.hpp EXCLUDE)
 install(FILES framework/pipeline/session.hpp DESTINATION include/ermine/pipeline)
 install(DIRECTORY experiments plugins/template DESTINATION share/ermine)
 

@@ -1,5 +1,6 @@
 """Every way of getting ermine. All but the first take minutes, and are part of `./dev verify`."""
 import os
+import re
 import shutil
 import subprocess
 
@@ -18,13 +19,34 @@ def call(*command, cwd=None):
     return process.stdout
 
 
+@pytest.fixture(autouse=True)
+def the_build_is_left_alone():
+    def state():
+        return {path: path.lstat().st_mtime_ns for path in [BUILD, *BUILD.rglob("*")]}
+
+    before = state()
+    yield
+    assert state() == before
+
+
 @pytest.fixture
-def prefix(tmp_path):
-    """An installation that has been moved, with the build tree's libraries out of reach."""
-    call("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
-    hidden = (BUILD / "lib").rename(BUILD / "lib.hidden")
-    yield (tmp_path / "first").rename(tmp_path / "prefix")
-    hidden.rename(BUILD / "lib")
+def install_script(tmp_path):
+    """A copy of the build's install script, which writes its list of files beside itself and not into the build."""
+    script = tmp_path / "installing/cmake_install.cmake"
+    script.parent.mkdir()
+    text = (BUILD / script.name).read_text()
+    script.write_text(re.sub(r'file\(WRITE "[^"]*/', f'file(WRITE "{script.parent}/', text))
+    return script
+
+
+@pytest.fixture
+def prefix(tmp_path, install_script):
+    """An installation that has been moved, and takes no library from the build."""
+    call("cmake", f"-DCMAKE_INSTALL_PREFIX={tmp_path / 'first'}", "-P", install_script)
+    moved = (tmp_path / "first").rename(tmp_path / "prefix")
+    libraries = call("ldd", moved / "bin/ermine", *moved.glob("lib/**/*.so"))
+    assert str(moved) in libraries and str(BUILD) not in libraries and "not found" not in libraries
+    return moved
 
 
 def test_the_template_builds_against_a_moved_installation(tmp_path, prefix):
@@ -52,8 +74,9 @@ def test_the_template_builds_against_a_moved_installation(tmp_path, prefix):
 
 
 @slow
-def test_the_debian_package(tmp_path):
-    call("cpack", "-G", "DEB", "-B", tmp_path, cwd=BUILD)
+def test_the_debian_package(tmp_path, install_script):
+    call("cpack", "-G", "DEB", "-B", tmp_path, "--config", BUILD / "CPackConfig.cmake",
+         "-D", f"CPACK_INSTALL_CMAKE_PROJECTS={install_script.parent};ermine;ALL;/", cwd=tmp_path)
     package = next(tmp_path.glob("*.deb"))
     depends = call("dpkg-deb", "--field", package, "Depends")
     assert all(name in depends for name in ("libopenblas0-openmp", "libyaml-cpp", "libarchive", "libfmt"))

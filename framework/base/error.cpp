@@ -29,7 +29,9 @@ std::size_t edit_distance(const std::string& a, const std::string& b) {
 }  // namespace
 
 InputError::InputError(const std::string& where, const std::string& what, const std::string& remedy)
-    : std::runtime_error((where.empty() ? "" : where + ": ") + what + (remedy.empty() ? "" : ". " + remedy)) {}
+    : std::runtime_error(
+          printable((where.empty() ? "" : where + ": ") + what + (remedy.empty() ? "" : ". " + remedy),
+                    std::string::npos)) {}
 
 std::string closest(const std::string& word, const std::vector<std::string>& known) {
   constexpr std::size_t longest_compared = 64;

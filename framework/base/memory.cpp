@@ -1,28 +1,24 @@
 #include <algorithm>
-#include <fstream>
 #include <mutex>
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 #include <unistd.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
 #include <ermine/base/error.hpp>
+#include <ermine/base/limits.hpp>
 #include <ermine/base/memory.hpp>
 
 namespace ermine {
 namespace {
 
-/// The least of the physical memory, the address-space limit and the container's limit.
+/// The least of the physical memory, the control groups' limits, and what the process's own limits leave.
 double usable_bytes() {
-  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
-    bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
-  }
-  if (double limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) bytes = std::min(bytes, limit);
-  return bytes;
+  const double physical =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  return std::min({physical, group_limits().bytes, free_address_space()});
 }
 
 }  // namespace
@@ -41,7 +37,7 @@ void require_memory(double doubles, const std::string& where, const std::string&
   const double needed = doubles * sizeof(double);
   if (needed <= usable) return;
   throw InputError(where,
-                   fmt::format("{} needs about {:.3g} GB of memory, and this machine has {:.3g} GB", job,
+                   fmt::format("{} needs about {:.3g} GB of memory, and this process may use {:.3g} GB", job,
                                needed / 1e9, usable / 1e9),
                    "Use fewer rows or features, or a larger machine");
 }

@@ -7,16 +7,10 @@
 #include <vector>
 
 #include <ermine/base/error.hpp>
-#include <ermine/base/value.hpp>
 
-// Bytes for another process of the same build. A type joins in with `template <class Io> void fields(Io&,
-// Type&)`.
+// Bytes for another rank of the same build. They follow the layout in memory, so they are never stored. A type
+// joins in with `template <class Io> void fields(Io&, Type&)`.
 namespace ermine {
-
-template <class Io>
-void fields(Io& io, Value& value) {
-  io(value.kind, value.number, value.text, value.key, value.items);
-}
 
 template <bool reading>
 class Packing {
@@ -32,7 +26,7 @@ class Packing {
   void raw(void* data, std::size_t size) {
     if (size == 0) return;
     if constexpr (reading) {
-      if (size > rest.size()) throw ComputeError("a stored or sent result is damaged");
+      if (size > rest.size()) throw ComputeError("a message from another rank is damaged");
       std::memcpy(data, rest.data(), size);
       rest.remove_prefix(size);
     } else {

@@ -2,14 +2,23 @@
 #include <exception>
 
 #include <omp.h>
+#include <pthread.h>
 
 #include <ermine/base/error.hpp>
 #include <ermine/base/parallel.hpp>
+#include <ermine/base/threads.hpp>
 
 namespace ermine {
 namespace {
+
 std::atomic<bool> interrupt_requested = false;
-}
+
+// A forked child has none of its parent's threads, and GCC's OpenMP would wait for them for ever. So the thread
+// that forks first ends its OpenMP threads. Parent and child each start new ones at their next loop.
+[[maybe_unused]] const int fork_handler =
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+
+}  // namespace
 
 int thread_count() { return omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); }
 
@@ -23,6 +32,7 @@ void parallel_for(Index count, const std::function<void(Index)>& task) {
     }
     return;
   }
+  const BlasThreadCap products_stay_on_their_thread(1);
   std::exception_ptr failure;
   std::atomic<bool> failed = false;
 #pragma omp parallel for schedule(dynamic)

@@ -29,13 +29,22 @@ class ERMINE_API Team {
   Message receive();
 };
 
-/// The leader hands out the tasks as ranks free up, itself among them, and collects each answer. `collect` may
-/// run on two threads at once. The other ranks need only `compute`, and end by throwing PartDone.
-ERMINE_API void share_tasks(Team& team, const std::vector<Index>& tasks,
-                            const std::function<std::string(Index)>& compute,
-                            const std::function<void(Index, const std::string&)>& collect);
+/// One thing that all ranks must have in common.
+struct JobPart {
+  std::string name;  ///< completes "the ranks have different ..."
+  std::string value;
+};
+using Job = std::vector<JobPart>;
 
-/// Thrown by a rank other than the leader once its part is done.
-class ERMINE_API PartDone : public std::exception {};
+/// Every rank calls this with its own job. If one differs, the leader throws InputError, which ends them all.
+ERMINE_API void require_same_job(Team& team, const Job& job);
+
+/// The leader hands out the tasks as ranks free up. It does some itself, with `do_here`, and meanwhile collects
+/// the others' answers on another thread.
+ERMINE_API void share_tasks(Team& team, const std::vector<Index>& tasks,
+                            const std::function<void(Index)>& do_here,
+                            const std::function<void(Index, const std::string&)>& collect);
+/// The other ranks answer tasks until none is left.
+ERMINE_API void serve_tasks(Team& team, const std::function<std::string(Index)>& answer_to);
 
 }  // namespace ermine

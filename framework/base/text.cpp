@@ -3,11 +3,25 @@
 #include <charconv>
 #include <cmath>
 
+#include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 
 #include <ermine/base/text.hpp>
 
 namespace ermine {
+namespace {
+
+/// Whether a terminal would obey this letter in place of showing it: a control character, a line or paragraph
+/// separator, or one of the marks that Unicode lists as Bidi_Control, which reorder the text around them.
+bool steers_terminal(char32_t letter) {
+  const bool control = letter < 0x20 || (letter >= 0x7F && letter <= 0x9F);
+  const bool separator = letter == 0x2028 || letter == 0x2029;
+  const bool reorders = letter == 0x061C || letter == 0x200E || letter == 0x200F ||
+                        (letter >= 0x202A && letter <= 0x202E) || (letter >= 0x2066 && letter <= 0x2069);
+  return control || separator || reorders;
+}
+
+}  // namespace
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
@@ -22,12 +36,21 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string printable(std::string_view text, std::size_t longest) {
-  std::size_t end = std::min(longest, text.size());
-  while (end > 0 && end < text.size() && (text[end] & 0xC0) == 0x80) --end;  // not inside a UTF-8 letter
-  std::string shown(text.substr(0, end));
-  std::replace_if(
-      shown.begin(), shown.end(), [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
-  return end < text.size() ? shown + "..." : shown;
+  namespace utf = boost::locale::utf;
+  std::string shown;
+  for (auto next = text.begin(); next != text.end();) {
+    const auto start = next;
+    const utf::code_point letter = utf::utf_traits<char>::decode(next, text.end());
+    const bool is_letter = letter != utf::illegal && letter != utf::incomplete;
+    if (!is_letter) next = start + 1;
+    if (static_cast<std::size_t>(next - text.begin()) > longest) return shown + "...";
+    if (is_letter && !steers_terminal(letter)) {
+      shown.append(start, next);
+    } else {
+      shown += is_letter ? ' ' : '?';
+    }
+  }
+  return shown;
 }
 
 std::string in_quotes(std::string_view text) { return "'" + printable(text, 200) + "'"; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <deque>
 #include <string>
 #include <vector>
@@ -39,6 +40,9 @@ struct CommandLine {
 
 struct Results;
 class OutputFolder;
+
+/// Writes lines that may hold users' text, with nothing in them that a terminal would obey.
+void print_lines(const std::string& text, std::FILE* stream = stdout);
 
 /// Prints a run's findings, and gives 0 or throws its failure.
 int finish(const Results& results, const OutputFolder& folder);

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdio>
+#include <sstream>
 #include <thread>
 
 #include <CLI/CLI.hpp>
@@ -10,6 +11,7 @@
 #include <ermine/base/error.hpp>
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/progress.hpp>
+#include <ermine/base/threads.hpp>
 #include <ermine/cli/commands.hpp>
 #include <ermine/loader/locations.hpp>
 #include <ermine/pipeline/provenance.hpp>
@@ -27,7 +29,7 @@ std::unique_ptr<ermine::Team> team;
 int fail(const char* message, int code) {
   // What fails on every rank is the leader's to report, and it ends the others well within this time.
   if (team && team->rank() != 0) std::this_thread::sleep_for(std::chrono::seconds(5));
-  std::fprintf(stderr, "error: %s\n", message);
+  ermine::print_lines(std::string("error: ") + message, stderr);
   return code;
 }
 
@@ -48,6 +50,14 @@ void add_flags(CLI::App& command, const std::vector<ermine::SettingFlag>& flags,
           flag.name, [&flag](const std::string& text) { flag.given = {text}; }, flag.help);
     }
   }
+}
+
+/// Only `run` is shared out, and it compares the ranks' specs itself. The leader does any other command alone,
+/// so a rank with other arguments would be passed over.
+void require_same_command(const std::string& name, const std::vector<std::string>& arguments) {
+  std::string text;
+  for (const std::string& argument : arguments) text += argument + '\0';
+  ermine::require_same_job(*team, {{"commands", name}, {"arguments", name == "run" ? "" : text}});
 }
 
 int dispatch(int argc, char** argv) {
@@ -106,13 +116,18 @@ int dispatch(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (argc == 1) std::fputs(app.help().c_str(), stderr);
-    return app.exit(error) == 0 ? 0 : 2;
+    std::ostringstream complaint;
+    const int code = app.exit(error, std::cout, complaint);
+    ermine::print_lines(complaint.str(), stderr);
+    return code == 0 ? 0 : 2;
   }
   team = ermine::join_team();
   line.team = team.get();
+  if (team) require_same_command(app.get_subcommands().at(0)->get_name(), {argv + 1, argv + argc});
   const bool leads = !team || team->rank() == 0;
   if (!leads && command != ermine::run_command) return 0;
-  if (threads > 0) ermine::set_thread_count(threads);
+  if (threads > 0) ermine::set_thread_limit(threads);
+  const ermine::ThreadScope thread_scope;
 #ifdef __GLIBC__
   // Blocks of work reuse freed memory, where the default would fault in new pages for each.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);

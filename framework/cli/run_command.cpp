@@ -1,8 +1,11 @@
+#include <sstream>
+
 #include <fmt/format.h>
 
 #include <ermine/base/text.hpp>
 #include <ermine/cli/commands.hpp>
 #include <ermine/loader/registry.hpp>
+#include <ermine/pipeline/merge.hpp>
 #include <ermine/pipeline/study.hpp>
 #include <ermine/spec/yaml.hpp>
 
@@ -23,8 +26,14 @@ Share parse_shard(const std::string& text) {
 
 }  // namespace
 
+void print_lines(const std::string& text, std::FILE* stream) {
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);)
+    std::fputs((printable(line, line.size()) + "\n").c_str(), stream);
+}
+
 int finish(const Results& results, const OutputFolder& folder) {
-  fmt::print("{}Results are in {}; start with report.html\n", to_text(results), folder.path().string());
+  print_lines(to_text(results) + "Results are in " + folder.path().string() + "; start with report.html");
   if (!results.failure.empty()) throw ComputeError(results.failure);
   return 0;
 }
@@ -34,40 +43,34 @@ int run_command(const CommandLine& line) {
   const std::string name = std::filesystem::path(line.subject).stem();
   const Study study(read_spec(line.subject, line.overrides), plugins, name);
   const Share shard = parse_shard(line.shard);
-  if (line.team != nullptr && line.team->rank() != 0) {
-    study.serve(*line.team);
-    return 0;
-  }
   const std::string suffix = shard.parts > 1 ? fmt::format("_shard_{}", shard.part + 1) : "";
-  OutputFolder folder(line.out.empty() ? "results/" + name + suffix : line.out, line.overwrite);
+  const std::string out = line.out.empty() ? "results/" + name + suffix : line.out;
+  if (line.team != nullptr) {
+    Job job = study.job();
+    job.insert(job.end(), {{"values of --shard", line.shard}, {"values of --out", out}});
+    require_same_job(*line.team, job);
+    if (line.team->rank() != 0) {
+      study.serve(*line.team);
+      return 0;
+    }
+  }
+  OutputFolder folder(out, line.overwrite);
+  folder.add_input(line.subject);
   return finish(study.run(folder, {.team = line.team, .shard = shard, .fresh = line.fresh}), folder);
 }
 
 int merge_command(const CommandLine& line) {
-  const auto spec_of = [](const std::string& folder) {
-    if (!std::filesystem::exists(folder + "/spec.yaml"))
-      throw InputError(folder, "this is no finished shard", "Run it again, which resumes it");
-    return read_spec(folder + "/spec.yaml", {});
-  };
-  const Spec spec = spec_of(line.shard_folders.at(0));
-  for (const std::string& folder : line.shard_folders) {
-    if (spec_of(folder).tree().show() != spec.tree().show()) {
-      throw InputError(folder, "this shard is of another spec than " + line.shard_folders[0],
-                       "Merge the shards of one study");
-    }
-  }
   const Registry plugins(line.plugin_folders);
-  const Study study(spec, plugins, "");
   OutputFolder folder(line.out, line.overwrite);
-  return finish(study.run(folder, {.merged = line.shard_folders}), folder);
+  return finish(merge_shards(line.shard_folders, plugins, folder), folder);
 }
 
 int check_command(const CommandLine& line) {
   const Registry plugins(line.plugin_folders);
   const Study study(read_spec(line.subject, line.overrides), plugins,
                     std::filesystem::path(line.subject).stem());
-  fmt::print("# {} is valid, and has {}. With its defaults filled in:\n{}", line.subject,
-             count_of(study.cell_count(), "cell"), to_yaml(study.resolved()));
+  print_lines(fmt::format("# {} is valid, and has {}. With its defaults filled in:\n{}", line.subject,
+                          count_of(study.cell_count(), "cell"), to_yaml(study.resolved())));
   return 0;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <thread>
 
@@ -6,8 +7,9 @@
 #include <boost/dll/shared_library.hpp>
 
 #include <ermine/base/error.hpp>
-#include <ermine/base/parallel.hpp>
+#include <ermine/base/limits.hpp>
 #include <ermine/base/text.hpp>
+#include <ermine/base/threads.hpp>
 #include <ermine/loader/locations.hpp>
 
 namespace ermine {
@@ -38,9 +40,9 @@ std::unique_ptr<Team> join_team() {
   const boost::dll::shared_library library(file, boost::dll::load_mode::rtld_now |
                                                      boost::dll::load_mode::rtld_global |
                                                      static_cast<boost::dll::load_mode::type>(RTLD_NODELETE));
-  const int share =
-      static_cast<int>(std::thread::hardware_concurrency()) / ranks_in("OMPI_COMM_WORLD_LOCAL_SIZE");
-  set_thread_count(std::clamp(share, 1, thread_count()));
+  const double cores = std::min<double>(std::thread::hardware_concurrency(), std::ceil(group_limits().cores));
+  const int share = static_cast<int>(cores) / ranks_in("OMPI_COMM_WORLD_LOCAL_SIZE");
+  set_thread_limit(std::clamp(share, 1, thread_limit()));
   return std::unique_ptr<Team>(library.get<Team*()>("ermine_join_team")());
 }
 

@@ -28,8 +28,9 @@ struct Deletions {
 Deletions leave_one_out(const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink,
                         Share share = {});
 
-/// The same across a team. The leader's sink gets every row; the other ranks end by throwing PartDone.
+/// The same for the leader of a team, whose sink gets every row. The other ranks call `send_deletions`.
 Deletions leave_one_out(Team& team, const Problem& problem, Fit& polished, LooMethod method,
                         const DeletionSink& sink);
+void send_deletions(Team& team, const Problem& problem, Fit& polished, LooMethod method);
 
 }  // namespace ermine

@@ -25,26 +25,24 @@ void fields(Io& io, DeletionBlock& block) {
 
 // Every rank has the same fit and factorisation, and solves its share of the blocks. The others then send
 // theirs.
+void send_deletions(Team& team, const Problem& problem, Fit& polished, LooMethod method) {
+  std::mutex mutex;
+  std::vector<DeletionBlock> blocks;
+  const DeletionSink keep = [&](const DeletionBlock& block) {
+    const std::lock_guard lock(mutex);
+    blocks.push_back(block);
+  };
+  Deletions own = leave_one_out(problem, polished, method, keep, {team.rank(), team.size()});
+  bool is_block = true;
+  for (DeletionBlock& block : blocks) team.send(0, pack(is_block, block));
+  is_block = false;
+  team.send(0, pack(is_block, own.status, own.refitted, own.approximated));
+}
+
 Deletions leave_one_out(Team& team, const Problem& problem, Fit& polished, LooMethod method,
                         const DeletionSink& sink) {
-  const Share share{team.rank(), team.size()};
+  Deletions all = leave_one_out(problem, polished, method, sink, {team.rank(), team.size()});
   bool is_block = true;
-  if (team.rank() != 0) {
-    std::mutex mutex;
-    std::vector<DeletionBlock> blocks;
-    Deletions own = leave_one_out(
-        problem, polished, method,
-        [&](const DeletionBlock& block) {
-          const std::lock_guard lock(mutex);
-          blocks.push_back(block);
-        },
-        share);
-    for (DeletionBlock& block : blocks) team.send(0, pack(is_block, block));
-    is_block = false;
-    team.send(0, pack(is_block, own.status, own.refitted, own.approximated));
-    throw PartDone();
-  }
-  Deletions all = leave_one_out(problem, polished, method, sink, share);
   for (int working = team.size() - 1; working > 0;) {
     const std::string bytes = team.receive().bytes;
     unpack(bytes, is_block);

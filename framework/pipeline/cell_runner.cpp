@@ -1,149 +1,145 @@
 #include <fmt/format.h>
 
-#include <ermine/base/packing.hpp>
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/progress.hpp>
 #include <ermine/base/text.hpp>
 #include <ermine/data/byte_source.hpp>
-#include <ermine/loader/locations.hpp>
 #include <ermine/pipeline/cell_runner.hpp>
 #include <ermine/pipeline/plan.hpp>
+#include <ermine/pipeline/provenance.hpp>
+#include <ermine/spec/settings.hpp>
 
 namespace ermine {
 
-template <class Io>
-void fields(Io& io, Comparison& one) {
-  io(one.quantity, one.sorted, one.law.x, one.law.cdf, one.law_name);
-}
-template <class Io>
-void fields(Io& io, Curve& curve) {
-  io(curve.figure, curve.x_label, curve.y_label, curve.result, curve.label, curve.baseline);
-}
-template <class Io>
-void fields(Io& io, Cell& cell) {
-  io(cell.status, cell.bad_input, cell.inputs, cell.values, cell.headlines, cell.notes, cell.comparisons,
-     cell.curves);
+void write_cell_tables(Index cell, const StoredCell& stored, const OutputFolder& folder) {
+  for (const auto& [name, csv] : stored.tables)
+    folder.write(fmt::format("cells/{}/{}.csv", cell + 1, name), csv);
 }
 
-// A record is the build as text, the plugins' hashes, the cell, and its tables. Shards are stored as records,
-// so a change of this layout needs a migration; tests/stored holds some to show that.
-CellRunner::CellRunner(const Spec& spec, const Sweep& sweep, const std::vector<std::string>& settings,
-                       Index replicates, bool keep_tables, const Registry& plugins)
-    : cells(sweep.size() * replicates),
-      spec_(spec),
-      sweep_(sweep),
-      settings_(settings),
-      replicates_(replicates),
-      keep_tables_(keep_tables),
-      plugins_(plugins) {
-  for (const auto& file : own_binaries()) build_ += ByteSource(file).finish();
-  for (const auto& file : plugins.used()) plugin_hashes_[file.stem()] += ByteSource(file).finish();
+std::map<std::string, std::string> plugin_hashes(const Registry& plugins) {
+  std::map<std::string, std::string> hashes;
+  for (const auto& file : plugins.used()) hashes[file.stem()] += ByteSource(file).finish();
+  return hashes;
 }
+
+CellRunner::CellRunner(const Spec& spec, const Outline& outline, const std::vector<std::string>& settings,
+                       const Registry& plugins)
+    : cells(outline.cell_count()),
+      spec_(spec),
+      outline_(outline),
+      settings_(settings),
+      plugins_(plugins),
+      build_(build_hash()),
+      plugin_hashes_(plugin_hashes(plugins)) {}
 
 std::string CellRunner::key(Index cell) const {
-  return fmt::format("{} {} {}", settings_[cell / replicates_], cell % replicates_, keep_tables_);
+  return hash_of(fmt::format("{} {} {}", settings_[cell / outline_.replicates], cell % outline_.replicates,
+                             outline_.keep_cells));
 }
 
-std::string CellRunner::compute(Index number) const {
-  Cell cell;
-  Value tables;
-  try {
-    Results results = Plan(sweep_.apply(spec_, number / replicates_), plugins_).run(number % replicates_);
-    for (const DataTable& table : results.tables) {
-      if (keep_tables_) tables.set(table.name, to_csv(table));
-    }
-    cell = Cell(std::move(results));
-  } catch (const std::runtime_error& error) {
-    cell.status = error.what();
-    cell.bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
-  }
-  for (Comparison& one : cell.comparisons) {
-    if (number % replicates_ > 0) one.law = {};  // pooling uses the first replicate's
-  }
-  Value used;
+StoredCell CellRunner::compute(Index cell) const {
+  const Index setting = cell / outline_.replicates;
+  const Index replicate = cell % outline_.replicates;
+  StoredCell stored{build_};
   for (const auto& [name, hash] : plugin_hashes_) {
-    if (settings_[number / replicates_].find(name) != std::string::npos) used.set(name, hash);
+    if (name == error_rate_metric || settings_[setting].find(name) != std::string::npos)
+      stored.plugins[name] = hash;
   }
-  return build_ + pack(used, cell, tables);
+  try {
+    Results results = Plan(outline_.sweep.apply(spec_, setting), plugins_).run(replicate);
+    for (const DataTable& table : results.tables) {
+      if (outline_.keep_cells) stored.tables[table.name] = to_csv(table);
+    }
+    stored.cell = Cell(std::move(results));
+  } catch (const std::runtime_error& error) {
+    stored.cell.status = error.what();
+    stored.cell.bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
+  }
+  for (Comparison& one : stored.cell.comparisons) {
+    if (replicate > 0) one.law = {};  // pooling uses the first replicate's
+  }
+  return stored;
 }
 
-std::string CellRunner::why_stale(const std::string& record, bool merging) {
-  if (merging && merged_build_.empty()) {
-    merged_build_ = record.substr(0, build_.size());
-    plugin_hashes_.clear();
-  }
-  if (!record.starts_with(merging ? merged_build_ : build_)) return "ermine itself was rebuilt";
-  Value used;
-  Cell cell;
-  unpack(std::string_view(record).substr(build_.size()), used, cell);
-  if (!cell.ok() && !merging) return "it failed last time";
-  for (const Value& plugin : used.items) {
-    if (merging) plugin_hashes_.try_emplace(plugin.key, plugin.text);
-    const auto now = plugin_hashes_.find(plugin.key);
-    if (now != plugin_hashes_.end() && now->second != plugin.text)
-      return "the plugin " + in_quotes(plugin.key) + " changed";
-  }
+std::string CellRunner::changed_input(const Cell& cell) {
   for (const Value& file : cell.inputs.items) {
+    if (!std::filesystem::is_regular_file(file.key)) return file.key;  // a pipe cannot be read twice
     std::string& hash = file_hashes_[file.key];
-    if (hash.empty()) hash = merging ? file.text : ByteSource(file.key).finish();
-    if (!file.text.ends_with(hash)) return file.key + " changed";
+    if (hash.empty()) hash = ByteSource(file.key).finish();
+    if (!file.text.ends_with(hash)) return file.key;
   }
   return "";
 }
 
-void CellRunner::accept(Index cell, const std::string& record, const OutputFolder& folder) {
-  Value used;
-  Value tables;
-  unpack(std::string_view(record).substr(build_.size()), used, cells[cell], tables);
-  for (const Value& table : tables.items)
-    folder.write(fmt::format("cells/{}/{}.csv", cell + 1, table.key), table.text);
+std::string CellRunner::why_stale(const StoredCell& stored) {
+  if (stored.build != build_) return "ermine itself was rebuilt";
+  if (!stored.cell.ok()) return "it failed last time";
+  for (const auto& [name, hash] : stored.plugins) {
+    const auto now = plugin_hashes_.find(name);
+    if (now != plugin_hashes_.end() && now->second != hash) return "the plugin " + in_quotes(name) + " changed";
+  }
+  const std::string file = changed_input(stored.cell);
+  return file.empty() ? "" : file + " changed";
 }
 
-std::vector<Index> CellRunner::recall(const std::vector<Index>& wanted, const Journal& journal, bool merging,
+void CellRunner::accept(Index cell, StoredCell stored, const OutputFolder& folder) {
+  write_cell_tables(cell, stored, folder);
+  cells[cell] = std::move(stored.cell);
+}
+
+std::vector<Index> CellRunner::recall(const std::vector<Index>& wanted, const Journal& journal,
                                       const OutputFolder& folder, Results& results) {
   if (journal.empty()) return wanted;
   std::vector<Index> missing;
   std::map<std::string, Index> reasons;
   for (const Index cell : wanted) {
     check_interrupt();
-    const std::optional<std::string> record = journal.find(key(cell));
-    const std::string reason = record ? why_stale(*record, merging) : "no earlier run finished these settings";
-    if (reason.empty()) {
-      accept(cell, *record, folder);
-    } else {
-      missing.push_back(cell);
-      ++reasons[reason];
+    std::string reason = "no earlier run finished these settings, with these defaults";
+    if (const std::optional<std::string> record = journal.find(key(cell))) {
+      StoredCell stored = read_cell_record(*record);
+      reason = why_stale(stored);
+      if (reason.empty()) {
+        accept(cell, std::move(stored), folder);
+        continue;
+      }
     }
+    missing.push_back(cell);
+    ++reasons[reason];
   }
   results.summary.set("reused_cells", std::ssize(wanted) - std::ssize(missing));
   results.note(fmt::format("{} of {} came from earlier runs", wanted.size() - missing.size(),
                            count_of(std::ssize(wanted), "cell")));
-  if (!merged_build_.empty() && merged_build_ != build_)
-    results.note("the cells were computed by another build of ermine than the one that merged them");
   for (const auto& [reason, count] : reasons)
-    results.note(fmt::format("{} {}: {}", count_of(count, "cell"),
-                             merging ? "could not be used" : "had to be run", reason));
+    results.note(fmt::format("{} had to be run: {}", count_of(count, "cell"), reason));
   return missing;
 }
 
 void CellRunner::serve(Team& team) const {
-  share_tasks(team, {}, [&](Index cell) { return compute(cell); }, {});
+  serve_tasks(team, [&](Index cell) { return to_record(compute(cell)); });
 }
 
 void CellRunner::run(const std::vector<Index>& missing, Journal& journal, const OutputFolder& folder,
                      Team* team) {
   Progress progress("running cells", std::ssize(missing));
-  const auto collect = [&](Index cell, const std::string& record) {
-    if (!record.starts_with(build_))
-      throw ComputeError("the ranks run different builds of ermine. Install the same one on every machine");
-    accept(cell, record, folder);
-    if (!cells[cell].bad_input) journal.add(key(cell), record);
+  const auto collect = [&](Index cell, StoredCell stored) {
+    if (!stored.cell.bad_input) journal.add(key(cell), to_record(stored));
+    accept(cell, std::move(stored), folder);
     progress.advance(1);
   };
-  if (team != nullptr)
-    return share_tasks(
-        *team, missing, [&](Index cell) { return compute(cell); }, collect);
-  parallel_for(std::ssize(missing), [&](Index k) { collect(missing[k], compute(missing[k])); });
+  if (team == nullptr) {
+    parallel_for(std::ssize(missing), [&](Index k) { collect(missing[k], compute(missing[k])); });
+    return;
+  }
+  share_tasks(
+      *team, missing, [&](Index cell) { collect(cell, compute(cell)); },
+      [&](Index cell, const std::string& record) {
+        StoredCell stored = read_cell_record(record);
+        if (const std::string file = changed_input(stored.cell); !file.empty()) {
+          throw InputError(file, "another rank read other data from this file than rank 0 does",
+                           "Give every machine the same file, and leave it unchanged during the run");
+        }
+        collect(cell, std::move(stored));
+      });
 }
 
 }  // namespace ermine

@@ -3,48 +3,54 @@
 #include <ermine/base/team.hpp>
 #include <ermine/loader/registry.hpp>
 #include <ermine/output/output_folder.hpp>
-#include <ermine/pipeline/cell.hpp>
 #include <ermine/pipeline/journal.hpp>
-#include <ermine/spec/sweep.hpp>
+#include <ermine/pipeline/outline.hpp>
+#include <ermine/pipeline/stored_cell.hpp>
 
 namespace ermine {
 
-/// Gets a study's cells: from the journal where its record still holds, and else by running them.
+/// Writes cells/N/*.csv.
+void write_cell_tables(Index cell, const StoredCell& stored, const OutputFolder& folder);
+
+/// The hash of each plugin that was created so far, by name.
+std::map<std::string, std::string> plugin_hashes(const Registry& plugins);
+
+/// Gets a study's cells: from the journal where this very build, with the same settings, plugins and input
+/// files, has computed them before, and else by running them.
 class CellRunner {
  public:
   /// `settings` has each setting's resolved spec, as text.
-  CellRunner(const Spec& spec, const Sweep& sweep, const std::vector<std::string>& settings, Index replicates,
-             bool keep_tables, const Registry& plugins);
+  CellRunner(const Spec& spec, const Outline& outline, const std::vector<std::string>& settings,
+             const Registry& plugins);
 
-  /// A rank other than the leader computes what it is handed, and throws PartDone.
+  /// A rank other than the leader computes what it is handed.
   void serve(Team& team) const;
 
   /// Fills in those of `wanted` that the journal has, and gives the others. It notes what it reused, and why it
-  /// could not. A cell that failed is run again. When `merging`, nothing will be run, so failed cells are
-  /// taken, and records must agree with the first one, not with this machine's build, plugins and files.
-  std::vector<Index> recall(const std::vector<Index>& wanted, const Journal& journal, bool merging,
+  /// could not. A cell that failed is run again.
+  std::vector<Index> recall(const std::vector<Index>& wanted, const Journal& journal,
                             const OutputFolder& folder, Results& results);
   void run(const std::vector<Index>& missing, Journal& journal, const OutputFolder& folder, Team* team);
+
+  /// A cell's key in the journal.
+  [[nodiscard]] std::string key(Index cell) const;
 
   std::vector<Cell> cells;
 
  private:
-  [[nodiscard]] std::string key(Index cell) const;
-  /// A cell's record.
-  [[nodiscard]] std::string compute(Index cell) const;
-  /// "" if the record holds.
-  std::string why_stale(const std::string& record, bool merging);
-  void accept(Index cell, const std::string& record, const OutputFolder& folder);
+  [[nodiscard]] StoredCell compute(Index cell) const;
+  /// "" if it still holds.
+  std::string why_stale(const StoredCell& stored);
+  /// The first file that is no longer what this cell read, or "".
+  std::string changed_input(const Cell& cell);
+  void accept(Index cell, StoredCell stored, const OutputFolder& folder);
 
   const Spec& spec_;
-  const Sweep& sweep_;
+  const Outline& outline_;
   const std::vector<std::string>& settings_;
-  Index replicates_;
-  bool keep_tables_;
   const Registry& plugins_;
   std::string build_;
-  std::string merged_build_;
-  std::map<std::string, std::string> plugin_hashes_;  ///< by name
+  std::map<std::string, std::string> plugin_hashes_;
   std::map<std::string, std::string> file_hashes_;
 };
 

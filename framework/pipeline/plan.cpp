@@ -7,6 +7,15 @@
 #include <ermine/pipeline/run.hpp>
 
 namespace ermine {
+namespace {
+
+void require_same_files(Team& team, const Dataset& data) {
+  std::string hashes;
+  for (const InputFile& file : data.files) hashes += file.hash;
+  require_same_job(team, {{"data in their input files", hashes}});
+}
+
+}  // namespace
 
 Plan::Plan(const Spec& spec, const PluginSource& plugins) {
   Params params(spec.tree(), "the spec", &plugins);
@@ -51,6 +60,25 @@ DrawRequest Plan::request(Index replicate) const {
   return {settings_->seed, replicate, settings_->labels(), settings_->intercept, unlabelled};
 }
 
+void Plan::share_with(Team& team) {
+  for (const auto& [name, step] : steps_) {
+    if (step->is_shared()) team_ = &team;
+  }
+}
+
+void Plan::assist(Team& team) {
+  share_with(team);
+  if (team_ == nullptr) return;
+  Run run(*settings_, resolved_, std::make_shared<const Dataset>(settings_->design->draw(request(0))),
+          request(0));
+  run.team = team_;
+  require_same_files(team, *run.data);
+  for (const auto& [name, step] : steps_) {
+    if (step->is_shared()) return step->assist(run);
+    step->compute(run);
+  }
+}
+
 Results Plan::run(Index replicate) {
   if (!needs_data()) return run(nullptr, replicate);
   const Stopwatch watch;
@@ -65,6 +93,7 @@ Results Plan::run(Index replicate) {
 Results Plan::run(std::shared_ptr<const Dataset> data, Index replicate) {
   Run run(*settings_, resolved_, std::move(data), request(replicate));
   run.team = team_;
+  if (team_ != nullptr) require_same_files(*team_, *run.data);
   Results results;
   run.report_data(results);
   for (const auto& [name, step] : steps_) {

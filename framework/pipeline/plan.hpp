@@ -23,8 +23,10 @@ class Plan {
   [[nodiscard]] bool needs_data() const;
   [[nodiscard]] DrawRequest request(Index replicate) const;
 
-  /// Lets a team split the deletions of the next run.
-  void share_with(Team* team) { team_ = team; }
+  /// Lets the other ranks of a team, which call `assist`, split the deletions of the next run.
+  void share_with(Team& team);
+  /// The part of a rank other than the leader: the steps up to the shared one, and its share of that.
+  void assist(Team& team);
   /// Draws the data, if they are needed, and runs the steps.
   Results run(Index replicate);
   /// The same on data that are at hand.

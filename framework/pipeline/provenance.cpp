@@ -1,11 +1,23 @@
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/text.hpp>
+#include <ermine/data/byte_source.hpp>
+#include <ermine/loader/locations.hpp>
 #include <ermine/numerics/lapack.hpp>
 #include <ermine/pipeline/provenance.hpp>
 
 namespace ermine {
 
 const char* version() { return ERMINE_VERSION; }
+
+std::string build_hash() {
+  // Read once: the files may be replaced by an upgrade while this process runs on.
+  static const std::string hash = [] {
+    std::string hashes;
+    for (const auto& file : own_binaries()) hashes += ByteSource(file).finish();
+    return hashes;
+  }();
+  return hash;
+}
 
 Value provenance() {
   Value start;

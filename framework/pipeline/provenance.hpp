@@ -9,6 +9,9 @@ inline constexpr int format_version = 1;
 
 const char* version();
 
+/// Tells this build from any other: the hashes of the files that hold the core and the engine.
+std::string build_hash();
+
 /// The start of a summary: the format version, the build, the BLAS kernel and the thread count.
 Value provenance();
 

@@ -28,6 +28,11 @@ std::vector<std::string> write_figures(Results& results, const OutputFolder& fol
 
 }  // namespace
 
+void require_room_to_publish(const Value& spec, const OutputFolder& folder) {
+  folder.write("spec.yaml", to_yaml(spec));  // it may equal the one that is there
+  for (const char* name : {"summary.json", "spec.yaml", "report.html"}) folder.require_room_for(name);
+}
+
 void publish(const std::string& title, const Value& spec, Results& results, OutputFolder& folder) {
   if (const std::string note = slow_kernel_note(); !note.empty()) results.note(note);
   const std::string yaml = to_yaml(spec);
@@ -40,11 +45,10 @@ void publish(const std::string& title, const Value& spec, Results& results, Outp
   summary.set("notes", results.notes);
   if (!results.failure.empty()) summary.set("failure", results.failure);
   for (const Value& item : results.summary.items) summary.set(item.key, item);
-  std::vector<std::string> inputs;
   if (const Value* files = summary.find("inputs")) {
-    for (const Value& file : files->items) inputs.push_back(file.key);
+    for (const Value& file : files->items) folder.add_input(file.key);
   }
-  folder.commit(std::move(summary), inputs);
+  folder.commit(std::move(summary));
 }
 
 }  // namespace ermine

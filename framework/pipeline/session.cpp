@@ -1,3 +1,4 @@
+#include <ermine/base/threads.hpp>
 #include <ermine/loader/registry.hpp>
 #include <ermine/pipeline/session.hpp>
 #include <ermine/pipeline/study.hpp>
@@ -33,9 +34,13 @@ Session::Session(const std::vector<std::string>& plugin_folders)
 
 Session::~Session() = default;
 
-Results Session::run(Value spec) const { return Plan(Spec(std::move(spec), step_names()), *plugins_).run(0); }
+Results Session::run(Value spec) const {
+  const ThreadScope threads;
+  return Plan(Spec(std::move(spec), step_names()), *plugins_).run(0);
+}
 
 Results Session::run(Value spec, Dataset data) const {
+  const ThreadScope threads;
   Plan plan = plan_in_memory(std::move(spec), *plugins_);
   if (plan.settings().labels() == Labels::binary && data.classes.empty()) data.classes = {"-1", "1"};
   return plan.run(std::make_shared<const Dataset>(std::move(data)));
@@ -47,9 +52,11 @@ bool Session::needs_two_classes(Value spec) const {
 
 Results Session::study(const Value& spec, const std::vector<std::string>& overrides, const std::string& out,
                        bool overwrite) const {
+  const ThreadScope threads;
   const std::string name = spec.is_scalar() ? std::filesystem::path(spec.text).stem().string() : "study";
   const Study whole(read_spec(spec, overrides), *plugins_, name);
   OutputFolder folder(out.empty() ? "results/" + name : out, overwrite);
+  if (spec.is_scalar()) folder.add_input(spec.text);
   return whole.run(folder);
 }
 

@@ -17,6 +17,9 @@ class Step {
   [[nodiscard]] virtual bool needs_unlabelled() const { return false; }
   /// The part that is timed. What later steps need goes into `run`.
   virtual void compute(Run& run) = 0;
+  /// Whether ranks split its work. Those other than the leader then call `assist` in place of `compute`.
+  [[nodiscard]] virtual bool is_shared() const { return false; }
+  virtual void assist(Run& /*run*/) {}
   /// Fills in this step's part of the summary, and adds its tables and findings.
   virtual void report(const Run& run, Value& summary, Results& results) const = 0;
 };

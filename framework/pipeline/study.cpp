@@ -5,6 +5,7 @@
 #include <ermine/base/memory.hpp>
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/text.hpp>
+#include <ermine/pipeline/provenance.hpp>
 #include <ermine/pipeline/publish.hpp>
 #include <ermine/pipeline/study.hpp>
 #include <ermine/spec/yaml.hpp>
@@ -12,8 +13,26 @@
 namespace ermine {
 namespace {
 
-Value value_at(const Spec& spec, const std::string& key) {
-  return spec.find(key) != nullptr ? *spec.find(key) : Value();
+/// The spec, if it has no key that nobody reads.
+Spec with_known_keys(Spec spec) {
+  std::vector<std::string> keys = Plan::keys();
+  for (const std::string& key : Outline::keys()) keys.push_back(key);
+  Params(spec.tree(), "the spec").allow_only(keys);
+  return spec;
+}
+
+void report_shard(const std::vector<Index>& own, const std::vector<Cell>& cells, Share shard,
+                  Results& results) {
+  results.summary.set("shard", fmt::format("{}/{}", shard.part + 1, shard.parts));
+  results.say(Finding::Rank::answer,
+              fmt::format("This shard has {} of the {}; `ermine merge` joins the shards.", own.size(),
+                          count_of(std::ssize(cells), "cell")));
+  Value inputs = Value::empty(Value::Kind::map);
+  for (const Index cell : own) {
+    for (const Value& file : cells[cell].inputs.items) inputs.set(file.key, file);
+    if (!cells[cell].ok()) results.failure = fmt::format("cell {} failed: {}", cell + 1, cells[cell].status);
+  }
+  results.summary.set("inputs", inputs);
 }
 
 /// Removes from a map whatever the other does not share.
@@ -38,48 +57,17 @@ Spec read_spec(const Value& given, const std::vector<std::string>& overrides) {
 }
 
 Study::Study(Spec spec, const Registry& plugins, const std::string& name)
-    : spec_(std::move(spec)), plugins_(plugins), sweep_(value_at(spec_, "sweep")) {
-  Params params(spec_.tree(), "the spec");
-  const std::vector<std::string> own_keys{"title", "replicates", "sweep", "keep_cells", "figures"};
-  std::vector<std::string> keys = Plan::keys();
-  keys.insert(keys.end(), own_keys.begin(), own_keys.end());
-  params.allow_only(keys);
-  title_ = params.text("title", name, "of the report");
-  replicates_ = params.integer("replicates", 1, {1, most_cells}, "draws of the data for each setting");
-  if (cell_count() > most_cells) {
-    params.refuse("replicates",
-                  fmt::format("there are {} cells, and the limit is {}", cell_count(), most_cells),
-                  "Split the study");
-  }
-  if (!is_single())
-    keep_cells_ = params.flag("keep_cells", cell_count() <= 100, "write each cell's own tables");
-  read_figures(params);
-  for (const std::string& key : own_keys) spec_.set(key, {});
-  resolve(params.resolved());
+    : spec_(with_known_keys(std::move(spec))), plugins_(plugins), outline_(spec_.tree(), name) {
+  for (const std::string& key : Outline::keys()) spec_.set(key, {});
+  resolve();
 }
 
-void Study::read_figures(Params& params) {
-  const Value given =
-      params.raw("figures", "a list of figures, or none", "what to draw beyond each step's own");
-  if (given.is_scalar()) {
-    draw_ = given.show() == "true";
-    if (!draw_ && given.show() != "none" && given.show() != "false") {
-      params.refuse("figures", "'figures' is " + in_quotes(given.show()), "Give a list of figures, or none");
-    }
-  } else if (!given.is_null()) {
-    lists_figures_ = true;
-    for (const Value& item : given.as_list()) {
-      figures_.emplace_back(item, is_single() ? std::nullopt : std::optional(sweep_.paths()),
-                            std::ssize(figures_) + 1);
-    }
-  }
-}
-
-void Study::resolve(const Value& own_settings) {
-  for (Index setting = 0; setting < sweep_.size(); ++setting) {
+void Study::resolve() {
+  Sweep& sweep = outline_.sweep;
+  for (Index setting = 0; setting < sweep.size(); ++setting) {
     check_interrupt();
-    const Spec filled(Plan(sweep_.apply(spec_, setting), plugins_).resolved(), step_names());
-    sweep_.adopt_paths(setting, filled);
+    const Spec filled(Plan(sweep.apply(spec_, setting), plugins_).resolved(), step_names());
+    sweep.adopt_paths(setting, filled);
     settings_.push_back(filled.tree().show());
     setting == 0 ? void(resolved_ = filled.tree()) : keep_common(resolved_, filled.tree());
   }
@@ -89,8 +77,14 @@ void Study::resolve(const Value& own_settings) {
     steps.items.back().set(step.key, step);
   }
   resolved_.set("steps", steps);
-  for (const Value& item : own_settings.items) resolved_.set(item.key, item);
-  if (!sweep_.paths().empty()) resolved_.set("sweep", sweep_.saved());
+  for (const Value& item : outline_.resolved.items) resolved_.set(item.key, item);
+  if (!sweep.paths().empty()) resolved_.set("sweep", sweep.saved());
+}
+
+Job Study::job() const {
+  std::string plugins;
+  for (const auto& [name, hash] : plugin_hashes(plugins_)) plugins += hash;
+  return {{"builds of ermine", build_hash()}, {"settings", resolved_.show()}, {"builds of a plugin", plugins}};
 }
 
 Results Study::run_single(const RunOptions& options) const {
@@ -98,12 +92,10 @@ Results Study::run_single(const RunOptions& options) const {
     throw InputError("--shard", "this spec has one cell, so there is nothing to share out",
                      "Add 'replicates' or a 'sweep'");
   Plan plan(spec_, plugins_);
-  plan.share_with(options.team);
+  if (options.team != nullptr) plan.share_with(*options.team);
   Results results = options.data ? plan.run(options.data) : plan.run(0);
   release_freed_memory();
-  if (!draw_) return results;
-  add_comparison_figures({results.comparisons.begin(), results.comparisons.end()}, results);
-  for (const FigureRequest& request : figures_) request.draw(results);
+  outline_.draw_single(results);
   return results;
 }
 
@@ -112,57 +104,43 @@ Results Study::run_cells(const OutputFolder& folder, const RunOptions& options) 
   for (Index cell = options.shard.part; cell < cell_count(); cell += options.shard.parts)
     wanted.push_back(cell);
   Journal journal(folder.path() / OutputFolder::journal_name);
-  for (const std::string& other : options.merged)
-    journal.consult(std::filesystem::path(other) / OutputFolder::journal_name);
   Results results;
   CellRunner runner = cell_runner();
-  const std::vector<Index> missing =
-      options.fresh ? wanted : runner.recall(wanted, journal, !options.merged.empty(), folder, results);
-  if (!options.merged.empty() && !missing.empty()) {
-    throw InputError("",
-                     fmt::format("{} cannot be had from these folders, the first being cell {} ({})",
-                                 count_of(std::ssize(missing), "cell"), missing[0] + 1, join(results.notes)),
-                     "Name every shard, and run those that are unfinished again");
-  }
+  const std::vector<Index> missing = options.fresh ? wanted : runner.recall(wanted, journal, folder, results);
   runner.run(missing, journal, folder, options.team);
   const std::vector<Cell>& cells = runner.cells;
   if (!wanted.empty() &&
       std::all_of(wanted.begin(), wanted.end(), [&](Index cell) { return cells[cell].bad_input; }))
     throw InputError("", cells[wanted[0]].status, "");
   if (options.shard.parts > 1) {
-    results.summary.set("shard", fmt::format("{}/{}", options.shard.part + 1, options.shard.parts));
-    results.say(Finding::Rank::answer,
-                fmt::format("This shard has {} of the {}; `ermine merge` joins the shards.", wanted.size(),
-                            count_of(cell_count(), "cell")));
-    for (const Index cell : wanted) {
-      if (!cells[cell].ok()) results.failure = fmt::format("cell {} failed: {}", cell + 1, cells[cell].status);
-    }
-    return results;
+    report_shard(wanted, cells, options.shard, results);
+  } else {
+    outline_.report(cells, results);
   }
-  const Tally tally{sweep_, replicates_, cells};
-  tally.report(results);
-  if (draw_) add_study_figures(tally, results, !lists_figures_);
-  for (const FigureRequest& request : figures_) request.draw(tally, results);
+  const bool none_succeeded = !wanted.empty() && std::none_of(wanted.begin(), wanted.end(),
+                                                              [&](Index cell) { return cells[cell].ok(); });
+  if (none_succeeded && folder.has_earlier_results())
+    throw ComputeError("no cell succeeded, so the earlier results stay. The first failure: " +
+                       cells[wanted[0]].status);
+  StoredContents contents{to_yaml(resolved_)};
+  for (const Index cell : wanted) {
+    if (!cells[cell].bad_input) contents.keys[cell] = runner.key(cell);
+  }
+  journal.add(contents_key, to_record(contents));
   return results;
 }
 
 void Study::serve(Team& team) const {
-  try {
-    if (!is_single()) return cell_runner().serve(team);
-    for (const Value& step : resolved_.find("steps")->items) {
-      if (step.find("loo") != nullptr) (void)run_single({.team = &team});
-    }
-  } catch (const PartDone&) {
-    return;
-  }
+  if (!outline_.is_single()) return cell_runner().serve(team);
+  Plan(spec_, plugins_).assist(team);
 }
 
 Results Study::run(OutputFolder& folder, const RunOptions& options) const {
-  Results results = is_single() ? run_single(options) : run_cells(folder, options);
+  require_room_to_publish(resolved_, folder);
+  Results results = outline_.is_single() ? run_single(options) : run_cells(folder, options);
   if (!options.preface.empty())
     results.findings.insert(results.findings.begin(), {Finding::Rank::setting, options.preface});
-  if (!draw_) results.figures.clear();
-  publish(title_, resolved_, results, folder);
+  publish(outline_.title, resolved_, results, folder);
   return results;
 }
 

@@ -3,7 +3,6 @@
 #include <ermine/base/parallel.hpp>
 #include <ermine/output/output_folder.hpp>
 #include <ermine/pipeline/cell_runner.hpp>
-#include <ermine/pipeline/figure_request.hpp>
 #include <ermine/pipeline/plan.hpp>
 
 namespace ermine {
@@ -16,8 +15,7 @@ struct RunOptions {
   std::string preface;                  ///< what a command chose before the study
   Team* team = nullptr;
   Share shard;
-  bool fresh = false;               ///< run every cell, whatever the journal holds
-  std::vector<std::string> merged;  ///< folders whose journals must hold every cell
+  bool fresh = false;  ///< run every cell, whatever the journal holds
 };
 
 /// A whole spec: every setting of its sweep, each with its replicates, and what to draw.
@@ -26,9 +24,12 @@ class Study {
   /// Checks every setting. Reads no data. `name` is the report's title, unless the spec has one.
   Study(Spec spec, const Registry& plugins, const std::string& name);
 
-  [[nodiscard]] Index cell_count() const { return sweep_.size() * replicates_; }
+  [[nodiscard]] Index cell_count() const { return outline_.cell_count(); }
   /// The spec with its defaults filled in, as far as they are the same in every setting.
   [[nodiscard]] const Value& resolved() const { return resolved_; }
+
+  /// What ranks must share to work together: the build, the plugins and every setting.
+  [[nodiscard]] Job job() const;
 
   /// Runs it and writes its files.
   Results run(OutputFolder& folder, const RunOptions& options = {}) const;
@@ -36,25 +37,15 @@ class Study {
   void serve(Team& team) const;
 
  private:
-  [[nodiscard]] bool is_single() const { return sweep_.paths().empty() && replicates_ == 1; }
-  void read_figures(Params& params);
-  void resolve(const Value& own_settings);
-  [[nodiscard]] CellRunner cell_runner() const {
-    return {spec_, sweep_, settings_, replicates_, keep_cells_, plugins_};
-  }
+  void resolve();
+  [[nodiscard]] CellRunner cell_runner() const { return {spec_, outline_, settings_, plugins_}; }
   [[nodiscard]] Results run_single(const RunOptions& options) const;
   [[nodiscard]] Results run_cells(const OutputFolder& folder, const RunOptions& options) const;
 
   Spec spec_;
   const Registry& plugins_;
-  Sweep sweep_;
+  Outline outline_;
   std::vector<std::string> settings_;  ///< each one's resolved spec
-  Index replicates_ = 1;
-  std::string title_;
-  bool keep_cells_ = false;
-  bool draw_ = true;
-  bool lists_figures_ = false;
-  std::vector<FigureRequest> figures_;
   Value resolved_;
 };
 

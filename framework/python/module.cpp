@@ -6,6 +6,7 @@
 #include <pybind11/stl.h>
 
 #include <ermine/base/parallel.hpp>
+#include <ermine/base/threads.hpp>
 #include <ermine/pipeline/session.hpp>
 
 namespace py = pybind11;
@@ -98,7 +99,8 @@ class InterruptGuard {
 
 template <class Work>
 Results compute(const Work& work) {
-  static const auto main_thread =
+  // Asked each time, because after a fork the main thread is the one that forked.
+  const auto main_thread =
       py::module_::import("threading").attr("main_thread")().attr("ident").cast<unsigned long>();
   try {
     const InterruptGuard guard(PyThread_get_thread_ident() == main_thread);
@@ -132,7 +134,7 @@ PYBIND11_MODULE(_core, module) {
   using namespace ermine;
   py::register_exception<InputError>(module, "InputError", PyExc_ValueError);
   py::register_exception<ComputeError>(module, "ComputeError", PyExc_RuntimeError);
-  module.def("set_threads", set_thread_count);
+  module.def("set_threads", set_thread_limit);
 
   py::class_<Results>(module, "Results")
       .def("summary", [](const Results& results) { return to_python(results.summary); })

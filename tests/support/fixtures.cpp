@@ -24,11 +24,15 @@ const std::vector<std::string>& loss_names() {
 
 bool full_size() { return std::getenv("ERMINE_FULL") != nullptr; }
 
-std::string real_data(const std::string& name) {
-  std::string path = std::string(ERMINE_SHARED) + "/" + name;
-  if (std::filesystem::exists(path)) return path;
-  fmt::print("skipped: {} is not present\n", name);
-  return "";
+std::string real_data(const std::string& name) { return std::string(ERMINE_SHARED) + "/" + name; }
+
+doctest::skip needs_real_data(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (std::filesystem::exists(real_data(name))) continue;
+    fmt::print("a test is skipped: the real data set {} is not present\n", name);
+    return doctest::skip(true);
+  }
+  return doctest::skip(false);
 }
 
 std::string ProblemShape::text() const {

@@ -24,8 +24,11 @@ const std::vector<std::string>& loss_names();
 /// Whether this is `./dev verify`, which runs the seeded campaigns at full length.
 bool full_size();
 
-/// The path of a real data set; "" if they are absent, and the test then says that it skips.
+/// The path of a real data set, which may be absent.
 std::string real_data(const std::string& name);
+
+/// Skips a test whose real data are absent, and says so: TEST_CASE("..." * needs_real_data({"data/a.csv"})).
+doctest::skip needs_real_data(const std::vector<std::string>& names);
 
 struct ProblemShape {
   std::string loss;

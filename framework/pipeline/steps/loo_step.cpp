@@ -145,6 +145,9 @@ class LooStep : public Step {
                      {method_, run.test_error.get(), regression, coefficients_.prepare(run), run.team});
   }
 
+  [[nodiscard]] bool is_shared() const override { return true; }
+  void assist(Run& run) override { send_deletions(*run.team, run.model->problem, *run.fitted, method_); }
+
   void report(const Run& run, Value& summary, Results& results) const override {
     const RowMeasures& measures = *run.measures;
     const Deletions& deletions = measures.deletions;

@@ -43,13 +43,14 @@ TEST_CASE("larger problems take the quick routes, and still match refits") {
   }
 }
 
-TEST_CASE("exact deletions match refits on real data") {
+TEST_CASE("exact deletions match refits on real data" *
+          needs_real_data({"data/sonar.csv", "data/pd_speech.csv.gz", "data/spam.csv.gz",
+                           "data/classical/vaso.csv"})) {
   for (const auto& [file, target] : {std::pair{"sonar.csv", "Class"},
                                      {"pd_speech.csv.gz", "class"},
                                      {"spam.csv.gz", "type"},
                                      {"classical/vaso.csv", "Y"}}) {
     const std::string path = real_data(std::string("data/") + file);
-    if (path.empty()) continue;
     const Dataset data = make<Design>(fmt::format("{{name: file, path: '{}', target: {}}}", path, target))
                              ->draw({0, 0, Labels::binary});
     for (const char* loss : {"logistic", "squared_hinge", "huber", "square"}) {

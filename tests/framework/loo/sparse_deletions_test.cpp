@@ -191,9 +191,8 @@ TEST_CASE("the trace matches finite differences") {
   }
 }
 
-TEST_CASE("sparse deletions match refits on riboflavin") {
+TEST_CASE("sparse deletions match refits on riboflavin" * needs_real_data({"data/riboflavin.csv.gz"})) {
   const std::string path = real_data("data/riboflavin.csv.gz");
-  if (path.empty()) return;
   const Dataset data = make<Design>(fmt::format("{{name: file, path: '{}', target: y}}", path))->draw({});
   for (const char* loss : {"square", "{name: huber, delta: 0.3}"}) {
     for (const std::string& penalty : sparse_penalties(0.04)) {

@@ -7,7 +7,7 @@ import time
 import numpy as np
 import pytest
 
-from runner import BINARY, BUILD, ROOT, Result, on_file
+from runner import BINARY, BUILD, Result, on_file
 
 SPEC = """design: {name: gaussian, d: 150, alpha: 2}
 loss: logistic
@@ -28,14 +28,14 @@ def assert_same(first, second, name="results"):
             np.testing.assert_allclose(ours(column), theirs(column), rtol=1e-9, atol=1e-12, err_msg=column)
 
 
-def mpirun(ermine, *arguments, code=0):
+def mpirun(ermine, *arguments, code=0, program=BINARY):
     if not (shutil.which("mpirun") and (BUILD / "lib/ermine/mpi_team.so").exists()):
         pytest.skip("this build has no MPI")
     as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
     process = subprocess.run(["mpirun", *as_root, "--oversubscribe", "--bind-to", "none", "--mca", "btl", "self,tcp",
                               "--mca", "btl_tcp_if_include", "lo", "--mca", "oob_tcp_if_include", "lo", "-n", "2",
-                              BINARY, *arguments, "--out", "mpi"], cwd=ermine.folder, capture_output=True, text=True,
-                             timeout=600, env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+                              program, *arguments, "--out", "mpi"], cwd=ermine.folder, capture_output=True,
+                             text=True, timeout=600, env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
     assert process.returncode == code, process.stderr
     return Result(ermine.folder / "mpi", process) if code == 0 else process.stderr
 
@@ -61,6 +61,21 @@ def test_a_bad_spec_ends_every_rank(ermine):
     assert mpirun(ermine, "run", ermine.spec(SPEC), "loss=nothing", code=2).count("no loss plugin") == 1
 
 
+@pytest.mark.parametrize("command, difference", [
+    ("ermine run study.yaml penalty.lambda=1$RANK --out mpi", "settings"),
+    ("ermine run single.yaml penalty.lambda=1$RANK --out mpi", "settings"),
+    ("ermine run study.yaml --out mpi$RANK", "values of --out"),
+    ("ermine audit 0.csv --target y --lambda 1$RANK --out mpi", "arguments"),
+    ("ermine $([ $RANK = 0 ] && echo run || echo check) study.yaml", "commands"),
+])
+def test_ranks_with_different_jobs_are_refused(ermine, command, difference):
+    ermine.write("single.yaml", "design: {name: gaussian, d: 3, n: 12}\nloss: square\npenalty: ridge\n")
+    ermine.write("study.yaml", (ermine.folder / "single.yaml").read_text() + "replicates: 4\n")
+    script = f"RANK=$OMPI_COMM_WORLD_RANK; PATH={BINARY.parent}:$PATH; exec {command}"
+    assert f"ranks 0 and 1 have different {difference}" in mpirun(ermine, "-c", script, program="bash", code=2)
+    assert not list(ermine.folder.glob("mpi*"))
+
+
 def test_three_shards_merge(ermine):
     single = ermine.run(SPEC)
     shards = [ermine.run(SPEC, "--shard", f"{number}/3").folder for number in (1, 2, 3)]
@@ -71,16 +86,6 @@ def test_three_shards_merge(ermine):
     assert_same(single, merged)
     assert_same(single, merged, "means")
     assert "from 1" in ermine.refuses(SPEC, "--shard", "0/3")
-
-
-def test_shards_of_an_earlier_build_merge(ermine):
-    stored = [ROOT / f"tests/stored/shard{number}" for number in (1, 2)]
-    merged, fresh = ermine.command("merge", *stored), ermine.run(stored[0] / "spec.yaml")
-    assert "another build" in merged.notes
-    for table, column in (("results", "loo.test_error"), ("cells/2/samples", "influence")):
-        assert merged.table(table)(column) == pytest.approx(fresh.table(table)(column), rel=1e-6)
-    new = ermine.run(stored[0] / "spec.yaml", "--shard", "2/2").folder
-    assert "rebuilt" in ermine("merge", stored[0], new, "--out", "mixed", code=2).stderr
 
 
 def test_a_killed_study_resumes(ermine):

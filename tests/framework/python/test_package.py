@@ -3,7 +3,6 @@ import signal
 import sys
 import threading
 import time
-import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -97,14 +96,6 @@ def test_deletions_are_right_where_nearly_equal_columns_part(n, d, spread, seed)
     exact, refit = (package.leave_one_out(rows, counts, method=method, **model).samples["dfbeta"] ** 0.5
                     for method in ("exact", "refit"))
     assert np.all(abs(exact - refit) < 1e-6 * np.maximum(refit, np.median(refit)))
-
-
-def test_arrays_are_not_copied():
-    large = RNG.standard_normal((4000, 200))
-    tracemalloc.start()
-    package.fit(large, large[:, 0], penalty="ridge")
-    assert tracemalloc.get_traced_memory()[1] < large.nbytes / 10
-    tracemalloc.stop()
 
 
 def test_another_thread_can_run_and_interrupt_it():

@@ -94,9 +94,8 @@ double gap_from(const TabulatedLaw& law, const std::function<double(double)>& cd
 
 }  // namespace
 
-TEST_CASE("the theory reproduces the reference values") {
+TEST_CASE("the theory reproduces the reference values" * needs_real_data({"reference/theory.json"})) {
   const std::string path = real_data("reference/theory.json");
-  if (path.empty()) return;
   const std::vector<std::tuple<Case, double, double>> settings{
       {sign_labels, 2, 0.05},
       {sign_labels, 0.05, 0.05},
