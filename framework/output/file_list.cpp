@@ -38,6 +38,7 @@ bool is_summary_of_ermine(const Value& summary) {
 struct FileTimes {
   double made = infinity;  ///< infinite if the file system does not say
   double changed = infinity;
+  double touched = infinity;  ///< changed, or only renamed
 };
 
 FileTimes times_of(const fs::path& file) {
@@ -45,9 +46,15 @@ FileTimes times_of(const fs::path& file) {
     return static_cast<double>(time.tv_sec) + 1e-9 * time.tv_nsec;
   };
   struct statx status {};
-  if (statx(AT_FDCWD, file.c_str(), 0, STATX_BTIME | STATX_MTIME, &status) != 0) return {};
+  if (statx(AT_FDCWD, file.c_str(), 0, STATX_BTIME | STATX_MTIME | STATX_CTIME, &status) != 0) return {};
   return {(status.stx_mask & STATX_BTIME) != 0 ? seconds(status.stx_btime) : infinity,
-          seconds(status.stx_mtime)};
+          seconds(status.stx_mtime), seconds(status.stx_ctime)};
+}
+
+/// A run writes spec.yaml first and renames it last. A copy is not renamed, or was made after it last changed.
+bool is_surely_no_copy(const fs::path& folder) {
+  const FileTimes spec = times_of(folder / "spec.yaml");
+  return spec.made <= spec.changed && spec.changed < spec.touched;
 }
 
 /// For files without a hash. The summary was written last, so a file that changed after it was edited. Only a
@@ -55,8 +62,8 @@ FileTimes times_of(const fs::path& file) {
 bool changed_after(const fs::path& file, const fs::path& summary) {
   const FileTimes own = times_of(file);
   const double finished = times_of(summary).changed;
-  const double allowance = own.made < finished ? 0 : seconds_to_copy_a_folder;
-  return own.changed > finished + allowance;
+  const bool may_be_copy = own.made >= finished && !is_surely_no_copy(summary.parent_path());
+  return own.changed > finished + (may_be_copy ? seconds_to_copy_a_folder : 0);
 }
 
 bool is_plain_file(const fs::path& file) {

@@ -38,15 +38,27 @@ Value read_common_spec(const std::vector<std::string>& shards, OutputFolder& fol
   return first;
 }
 
-/// The keys of the cells that finished runs of this spec put in the journal. None in format 1.
-std::map<Index, std::string> listed_keys(const Journal& journal, const Value& spec) {
-  std::map<Index, std::string> keys;
+/// The cells of this spec that the last build to finish a run of it put in the journal. None in format 1.
+StoredContents finished_cells(const Journal& journal, const Value& spec) {
+  StoredContents all;
   for (const std::string& record : journal.find_all(contents_key)) {
-    const StoredContents contents = read_contents_record(record);
-    if (computing_part(parse_yaml(contents.spec, {})) != computing_part(spec)) continue;
-    for (const auto& [cell, key] : contents.keys) keys[cell] = key;
+    StoredContents run = read_contents_record(record);
+    if (computing_part(parse_yaml(run.spec, {})) != computing_part(spec)) continue;
+    if (run.build == all.build) run.keys.merge(all.keys);
+    all = std::move(run);
   }
-  return keys;
+  return all;
+}
+
+/// The latest cell that this build stored under the key; with no build, the latest in format 1. Another build
+/// may have begun to run the shard again, and not finished.
+std::optional<StoredCell> find_cell(const Journal& journal, const std::string& key, const std::string& build) {
+  const std::vector<std::string> records = journal.find_all(key);
+  for (auto record = records.rbegin(); record != records.rend(); ++record) {
+    StoredCell stored = read_cell_record(*record);
+    if (build.empty() ? is_in_format_one(*record) : stored.build == build) return stored;
+  }
+  return std::nullopt;
 }
 
 /// Holds every cell to the build, plugins and input files of those before it.
@@ -102,17 +114,18 @@ Results merge_shards(const std::vector<std::string>& shards, const PluginSource&
   // Of a cell that several folders hold, the last one's is taken.
   for (auto shard = shards.rbegin(); shard != shards.rend(); ++shard) {
     const Journal journal(fs::path(*shard) / OutputFolder::journal_name);
-    const std::map<Index, std::string> listed = listed_keys(journal, spec);
-    if (listed.empty() && !journal.empty() && format_one_keys.empty())
+    const StoredContents listed = finished_cells(journal, spec);
+    const bool in_format_one = listed.build.empty();
+    if (in_format_one && !journal.empty() && format_one_keys.empty())
       format_one_keys = format_one::cell_keys(spec, outline, plugins);
-    for (const auto& [cell, key] : listed.empty() ? format_one_keys : listed) {
+    for (const auto& [cell, key] : in_format_one ? format_one_keys : listed.keys) {
       check_interrupt();
-      const std::optional<std::string> record = found.at(cell) ? std::nullopt : journal.find(key);
-      if (!record) continue;
-      StoredCell stored = read_cell_record(*record);
-      agreement.require(stored, *shard);
-      write_cell_tables(cell, stored, folder);
-      cells[cell] = std::move(stored.cell);
+      if (found.at(cell)) continue;
+      std::optional<StoredCell> stored = find_cell(journal, key, listed.build);
+      if (!stored) continue;
+      agreement.require(*stored, *shard);
+      write_cell_tables(cell, *stored, folder);
+      cells[cell] = std::move(stored->cell);
       found[cell] = true;
     }
   }

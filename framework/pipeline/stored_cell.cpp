@@ -91,9 +91,13 @@ std::string to_record(const StoredCell& stored) {
   return encode(std::move(fields));
 }
 
+// Format 1 starts with a hash in hexadecimal digits, and no CBOR map starts with such a byte.
+bool is_in_format_one(const std::string& record) {
+  return std::isxdigit(static_cast<unsigned char>(record[0])) != 0;
+}
+
 StoredCell read_cell_record(const std::string& record) {
-  // Format 1 starts with a hash in hexadecimal digits, and no CBOR map starts with such a byte.
-  if (std::isxdigit(static_cast<unsigned char>(record[0])) != 0) return format_one::read_record(record);
+  if (is_in_format_one(record)) return format_one::read_record(record);
   const JsonTree fields = decode(record);
   StoredCell stored;
   Cell& cell = stored.cell;
@@ -114,6 +118,7 @@ StoredCell read_cell_record(const std::string& record) {
 std::string to_record(const StoredContents& contents) {
   JsonTree fields;
   fields["spec"] = contents.spec;
+  fields["build"] = contents.build;
   fields["keys"] = contents.keys;
   return encode(std::move(fields));
 }
@@ -122,6 +127,7 @@ StoredContents read_contents_record(const std::string& record) {
   const JsonTree fields = decode(record);
   StoredContents contents;
   fields.at("spec").get_to(contents.spec);
+  fields.at("build").get_to(contents.build);
   fields.at("keys").get_to(contents.keys);
   return contents;
 }

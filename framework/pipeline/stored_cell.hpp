@@ -18,12 +18,14 @@ struct StoredCell {
 };
 
 std::string to_record(const StoredCell& stored);
+bool is_in_format_one(const std::string& record);
 /// Reads every format up to today's. InputError if a later ermine wrote it.
 StoredCell read_cell_record(const std::string& record);
 
 /// Which records make up the cells of a finished run. With it a merge finds them without knowing any default.
 struct StoredContents {
   std::string spec;                   ///< the run's saved spec, as YAML
+  std::string build;                  ///< that computed them
   std::map<Index, std::string> keys;  ///< the journal's key of each cell, by its number from 0
 };
 

@@ -122,7 +122,7 @@ Results Study::run_cells(const OutputFolder& folder, const RunOptions& options) 
   if (none_succeeded && folder.has_earlier_results())
     throw ComputeError("no cell succeeded, so the earlier results stay. The first failure: " +
                        cells[wanted[0]].status);
-  StoredContents contents{to_yaml(resolved_)};
+  StoredContents contents{to_yaml(resolved_), build_hash()};
   for (const Index cell : wanted) {
     if (!cells[cell].bad_input) contents.keys[cell] = runner.key(cell);
   }

@@ -39,13 +39,24 @@ def test_resuming_reuses_no_cell_of_another_build(ermine, stored_format):
     assert "earlier runs" not in ermine.command("merge", "out", ermine.run(shard / "spec.yaml").folder).notes
 
 
+@pytest.mark.parametrize("stored_format", ["format_1", "format_2"])
+def test_a_shard_still_merges_after_another_build_began_to_run_it_again(ermine, stored_format):
+    study = STORED / stored_format / "ranges"
+    shard = shutil.copytree(study / "shard1", ermine.folder / "shard1")
+    journal = (ermine.run(shard / "spec.yaml", "--shard", "1/2").folder / ".journal/000001").read_bytes()
+    (shard / ".journal/000002").write_bytes(journal[:len(journal) // 2])
+    merged = ermine.command("merge", shard, study / "shard2")
+    assert merged.table("results")["fit.seconds"] == Table(study / "merged/results.csv")["fit.seconds"]
+
+
 def test_a_merge_needs_neither_the_data_nor_the_plugins(ermine):
     ermine.write_table(x=[1, 2, 4, 3, 7], y=[1, 2, 4, 4, 5])
     spec = on_file(penalty="ridge", sweep={"loss": ["square", "log_cosh"]})
     shards = [ermine.run(spec, "--plugin-path", BUILD / "plugins", "--shard", f"{part}/2").folder for part in (1, 2)]
     whole = ermine.run(spec, "--plugin-path", BUILD / "plugins")
     (ermine.folder / "data.csv").unlink()
-    assert ermine.command("merge", *shards).table("results")["loo.test_error"] == whole.table("results")["loo.test_error"]
+    merged = ermine.command("merge", *shards)
+    assert merged.table("results")["loo.test_error"] == whole.table("results")["loo.test_error"]
 
 
 def test_shards_on_different_data_do_not_merge(ermine):

@@ -62,7 +62,8 @@ threads_before = blas.openblas_get_num_threads()
 time.sleep(0.5)  # its idle threads spin for a moment after they start
 everyone, own = time.process_time(), time.thread_time()
 job()
-print(1 - (time.thread_time() - own) / (time.process_time() - everyone), threads_before, blas.openblas_get_num_threads())
+own_share = (time.thread_time() - own) / (time.process_time() - everyone)
+print(1 - own_share, threads_before, blas.openblas_get_num_threads())
 """, start=f"import ctypes\nblas = ctypes.CDLL('{folder}/libopenblas.so.0')" + START)
     assert others_share < 0.02 and threads_after == threads_before
 
