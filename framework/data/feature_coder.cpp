@@ -14,7 +14,7 @@
 namespace ermine {
 
 FeatureCoder::FeatureCoder(const Table& train, const std::vector<FeatureColumn>& columns,
-                           const std::vector<Index>& rows, bool intercept) {
+                           const std::vector<Index>& rows, const DrawRequest& request) {
   std::vector<double> sums(train.columns());
   std::vector<Index> gaps(train.columns());
   std::vector<double> scratch;
@@ -26,22 +26,21 @@ FeatureCoder::FeatureCoder(const Table& train, const std::vector<FeatureColumn>&
       gaps[j] += gap ? 1 : 0;
     }
   }
-  bool with_reference = intercept;
   for (const FeatureColumn& column : columns) {
     codings_.push_back({train.names[column.index], std::ssize(names_)});
     if (column.categorical) {
-      learn_levels(train, column.index, rows, with_reference);
-      with_reference = true;
+      learn_levels(train, column.index, rows, request);
     } else {
       const Index known = std::max<Index>(1, std::ssize(rows) - gaps[column.index]);
       names_.push_back(train.names[column.index]);
+      origins_.push_back({names_.back()});
       means_.push_back(sums[column.index] / static_cast<double>(known));
     }
   }
 }
 
 void FeatureCoder::learn_levels(const Table& train, Index column, const std::vector<Index>& rows,
-                                bool with_reference) {
+                                const DrawRequest& request) {
   struct Level {
     std::string spelling;
     double count = 0;
@@ -55,6 +54,10 @@ void FeatureCoder::learn_levels(const Table& train, Index column, const std::vec
     ++levels.try_emplace(lower_case(text), Level{text}).first->second.count;
     ++known;
   }
+  const bool earlier_category =
+      std::any_of(codings_.begin(), codings_.end(), [](const Coding& other) { return !other.levels.empty(); });
+  const bool with_reference =
+      request.penalised ? request.intercept && levels.size() <= 2 : request.intercept || earlier_category;
   Coding& coding = codings_.back();
   for (const auto& [key, level] : levels) {
     const bool is_reference = with_reference && coding.levels.empty();
@@ -62,6 +65,8 @@ void FeatureCoder::learn_levels(const Table& train, Index column, const std::vec
     if (level.count == 1) rare_levels_.push_back(in_quotes(coding.name + "=" + level.spelling));
     if (is_reference) continue;
     names_.push_back(coding.name + "=" + level.spelling);
+    origins_.push_back(
+        {coding.name, FeatureOrigin::Kind::level, level.spelling, levels.begin()->second.spelling});
     means_.push_back(level.count / known);
   }
   coding.width = std::ssize(names_) - coding.first;

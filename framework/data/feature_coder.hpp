@@ -3,6 +3,7 @@
 #include <map>
 
 #include <ermine/data/columns.hpp>
+#include <ermine/model/design.hpp>
 
 namespace ermine {
 
@@ -10,12 +11,13 @@ namespace ermine {
 /// each category, and the means that stand in for a missing cell or a level that training never saw.
 class ERMINE_API FeatureCoder {
  public:
-  /// Each category's first level is its reference and gets no column, except, without an intercept, in the
-  /// first.
+  /// Without a penalty, a category's first level is its reference and gets no column (without an intercept, the
+  /// first category keeps all). Under a penalty, every level gets one, so that none is special.
   FeatureCoder(const Table& train, const std::vector<FeatureColumn>& columns, const std::vector<Index>& rows,
-               bool intercept);
+               const DrawRequest& request);
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  [[nodiscard]] const std::vector<FeatureOrigin>& origins() const { return origins_; }
   /// What was read as categories; "" if nothing was.
   [[nodiscard]] std::string describe() const;
   /// `columns` are this table's own, as `matching_columns` gives them. New levels are added to `notes`.
@@ -29,10 +31,12 @@ class ERMINE_API FeatureCoder {
     Index width = 1;
     std::map<std::string, Index> levels;  ///< lower-case text to column, or to -1 for the reference
   };
-  void learn_levels(const Table& train, Index column, const std::vector<Index>& rows, bool with_reference);
+  void learn_levels(const Table& train, Index column, const std::vector<Index>& rows,
+                    const DrawRequest& request);
 
   std::vector<Coding> codings_;
   std::vector<std::string> names_;
+  std::vector<FeatureOrigin> origins_;
   std::vector<double> means_;
   std::vector<std::string> rare_levels_;
 };

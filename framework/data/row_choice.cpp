@@ -62,17 +62,13 @@ RowChoice::RowChoice(Params& design) : where_(design.where("rows")) {
   }
 }
 
-std::vector<Index> RowChoice::apply(std::vector<Index> usable, In labels, Random& random) const {
-  if (count_) {
-    if (*count_ > std::ssize(usable)) {
-      throw InputError(where_,
-                       fmt::format("'rows' is {}, and only {} rows can be used", *count_, usable.size()),
-                       "Ask for fewer");
-    }
-    return stratified_sample(std::move(usable), labels, *count_, random);
+std::vector<Index> RowChoice::named(std::vector<Index> usable, Index input_rows) const {
+  if (count_ > std::ssize(usable)) {
+    throw InputError(where_, fmt::format("'rows' is {}, and only {} rows can be used", *count_, usable.size()),
+                     "Ask for fewer");
   }
   if (!ranges_) return usable;
-  const std::vector<char> chosen = ranges_->marks(std::ssize(labels));
+  const std::vector<char> chosen = ranges_->marks(input_rows);
   std::erase_if(usable, [&](Index i) { return chosen[i] == 0; });
   return usable;
 }

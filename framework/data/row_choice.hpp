@@ -27,8 +27,11 @@ class ERMINE_API RowChoice {
  public:
   explicit RowChoice(Params& design);
 
-  /// Those of `usable` that are chosen. `labels` has an entry for every input row.
-  [[nodiscard]] std::vector<Index> apply(std::vector<Index> usable, In labels, Random& random) const;
+  /// How many rows to draw at random, if a count was given.
+  [[nodiscard]] std::optional<Index> count() const { return count_; }
+  /// Those of `usable` that the ranges name; all of them, if there are no ranges. InputError if they are fewer
+  /// than the count.
+  [[nodiscard]] std::vector<Index> named(std::vector<Index> usable, Index input_rows) const;
 
  private:
   std::string where_;

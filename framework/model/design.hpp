@@ -29,6 +29,25 @@ struct InputFile {
   std::string hash;  ///< XXH64 of its content, after any gzip is undone
 };
 
+/// Where a column of the feature matrix comes from.
+struct FeatureOrigin {
+  /// `level` is the 0/1 column of one level of a category; `gap` is 1 where a number column's cell is missing.
+  enum class Kind { number, level, gap };
+  std::string column;  ///< of the input
+  Kind kind = Kind::number;
+  std::string level;
+  std::string reference;  ///< for a level, its category's first level in sort order
+};
+
+/// What became of a column of an input file, and why: a line of columns.csv.
+struct InputColumn {
+  std::string name;
+  std::string role;  ///< feature, target, weight, group, id or unused
+  std::string kind;  ///< number, time, category, text or empty
+  Index missing = 0;
+  std::string reason;
+};
+
 struct Dataset {
   Rows train;
   Rows test;       ///< may be empty
@@ -47,6 +66,10 @@ struct Dataset {
   std::vector<std::string> classes;  ///< the names of -1 and +1
   std::vector<std::string> notes;
   std::vector<InputFile> files;
+
+  std::vector<FeatureOrigin> origins;  ///< of each column of `train.x`; empty if all are plain numbers
+  std::vector<char> filled;            ///< 1 for each training row with a number filled in; empty if none has
+  std::vector<InputColumn> columns;    ///< empty unless the rows come from a file
 };
 
 struct DrawRequest {
@@ -56,6 +79,7 @@ struct DrawRequest {
   bool intercept = true;
   bool keep_unlabelled = false;         ///< as training rows whose label is undefined
   bool two_values_are_classes = false;  ///< even if they are numbers, and the loss would take them as such
+  bool penalised = true;                ///< if so, every level of a category may have a column of its own
 };
 
 /// Where the data come from. The constructor only reads settings; `draw` does the work. Const and thread-safe.

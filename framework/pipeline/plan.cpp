@@ -57,7 +57,9 @@ bool Plan::needs_data() const {
 DrawRequest Plan::request(Index replicate) const {
   const bool unlabelled = std::any_of(steps_.begin(), steps_.end(),
                                       [](const auto& step) { return step.second->needs_unlabelled(); });
-  return {settings_->seed, replicate, settings_->labels(), settings_->intercept, unlabelled};
+  DrawRequest request{settings_->seed, replicate, settings_->labels(), settings_->intercept, unlabelled};
+  request.penalised = ridge_strength(*settings_->penalty) != 0;
+  return request;
 }
 
 void Plan::share_with(Team& team) {

@@ -9,6 +9,7 @@
 #include <ermine/data/feature_coder.hpp>
 #include <ermine/data/label_coder.hpp>
 #include <ermine/data/row_choice.hpp>
+#include <ermine/data/row_order.hpp>
 #include <ermine/model/plugin.hpp>
 
 namespace ermine {
@@ -60,6 +61,20 @@ bool ends_in_totals(const Sheet& sheet) {
            const std::vector<double> cells = sheet.table().column(j);
            return std::isnan(cells.back()) || is_total(cells);
          });
+}
+
+std::vector<char> rows_with_missing_numbers(const Table& table, const std::vector<FeatureColumn>& columns,
+                                            const std::vector<Index>& rows) {
+  std::vector<char> marks;
+  std::vector<double> scratch;
+  for (const Index i : rows) {
+    const In cells = table.row(i, scratch);
+    marks.push_back(std::any_of(columns.begin(), columns.end(), [&](const FeatureColumn& column) {
+      return !column.categorical && is_missing(cells[column.index]);
+    }));
+  }
+  if (std::count(marks.begin(), marks.end(), 1) == 0) marks.clear();
+  return marks;
 }
 
 void require_both_classes(const Dataset& data, const std::string& path) {
@@ -118,7 +133,7 @@ class FileDesign : public Design {
     const Table& table = sheet.table();
     std::vector<Index> taken;
     if (sheet.tables.labels == sheet.tables.features) taken.push_back(sheet.tables.label_column);
-    for (const std::string& name : {weights_, group_, id_}) {
+    for (const std::string& name : {weights_, group_is_feature(table) ? "" : group_, id_}) {
       if (!name.empty()) taken.push_back(table.require(name, columns_.asked_at));
     }
     const ColumnRoles roles = assign_columns(table, columns_, taken);
@@ -134,15 +149,17 @@ class FileDesign : public Design {
       data.notes.push_back(table.line(table.rows - 1) +
                            " holds the sums of the rows above it, and is left out");
     }
-    split(sheet, request);
+    split(sheet, roles.features, data.groups, request);
 
     const std::vector<Index> training = sheet.rows_with("");
-    const FeatureCoder coder(table, roles.features, training, request.intercept);
+    const FeatureCoder coder(table, roles.features, training, request);
     if (coder.names().empty())
       throw InputError(table.path, "no column is left as a feature", "Name some in 'features'");
     if (!coder.describe().empty()) data.notes.push_back(coder.describe());
     data.feature_names = coder.names();
+    data.origins = coder.origins();
     data.train = sheet.encode(training, coder, data.notes);
+    if (impute_) data.filled = rows_with_missing_numbers(table, roles.features, training);
 
     if (test_.path.empty()) {
       data.test = sheet.encode(sheet.rows_with("held out"), coder, data.notes);
@@ -178,9 +195,15 @@ class FileDesign : public Design {
     format_.verbatim = columns_.categorical;
     format_.features = columns_.features;
     format_.features.insert(format_.features.end(), {train_.target, weights_});
-    for (const std::string& name : {id_, group_}) {
-      if (!name.empty()) format_.verbatim.push_back(name);
-    }
+    if (!id_.empty()) format_.verbatim.push_back(id_);
+    if (!group_.empty() && std::count(columns_.features.begin(), columns_.features.end(), group_) == 0)
+      format_.verbatim.push_back(group_);
+  }
+
+  [[nodiscard]] bool group_is_feature(const Table& table) const {
+    const auto is_group = [&](const std::string& name) { return table.find(name) == table.find(group_); };
+    return std::any_of(columns_.features.begin(), columns_.features.end(), is_group) ||
+           std::any_of(columns_.categorical.begin(), columns_.categorical.end(), is_group);
   }
 
   [[nodiscard]] LabelledTable open(const TableSource& source, Dataset& data) const {
@@ -231,10 +254,14 @@ class FileDesign : public Design {
     }
   }
 
-  void split(Sheet& sheet, const DrawRequest& request) const {
+  void split(Sheet& sheet, const std::vector<FeatureColumn>& features, const std::vector<std::string>& groups,
+             const DrawRequest& request) const {
     Random random(request.seed, "split", {request.replicate});
     const std::vector<Index> usable = sheet.rows_with("");
-    const std::vector<Index> chosen = rows_.apply(usable, sheet.labels, random);
+    RowOrder order;
+    if (holdout_ || rows_.count()) order = RowOrder(sheet.table(), features, sheet.labels, usable);
+    std::vector<Index> chosen = rows_.named(usable, sheet.table().rows);
+    if (rows_.count()) chosen = order.draw(chosen, *rows_.count(), random);
     sheet.mark(usable, "not chosen");
     sheet.mark(chosen, "");
     const auto total = static_cast<double>(chosen.size());
@@ -246,8 +273,16 @@ class FileDesign : public Design {
           fmt::format("of {} usable rows, {} would be left to train on", total, std::max(0.0, total - held)),
           "At least two are needed");
     }
-    if (holdout_)
-      sheet.mark(stratified_sample(chosen, sheet.labels, static_cast<Index>(held), random), "held out");
+    if (!holdout_) return;
+    const auto count = static_cast<Index>(held);
+    const std::vector<Index> aside =
+        groups.empty() ? order.draw(chosen, count, random) : order.draw_groups(chosen, groups, count, random);
+    if (std::ssize(chosen) - std::ssize(aside) < 2) {
+      throw InputError(holdout_at_,
+                       "whole groups are held out, and that leaves fewer than two rows to train on",
+                       "Hold out less, or leave out 'group'");
+    }
+    sheet.mark(aside, "held out");
   }
 
   RowChoice rows_;

@@ -13,7 +13,9 @@ class Planted : public Design {
         beta_(params) {}
 
   [[nodiscard]] Dataset draw(const DrawRequest& request) const override {
-    Dataset data = rows_->draw({request.seed, request.replicate, Labels::real, request.intercept});
+    DrawRequest inner{request.seed, request.replicate, Labels::real, request.intercept};
+    inner.penalised = false;  // with a column for every level, the planted coefficients could not be recovered
+    Dataset data = rows_->draw(inner);
     const RowMatrix& x = data.train.x;
     // beta is drawn for standardised features.
     std::vector<double> beta = beta_.draw(x.columns(), request);
