@@ -124,8 +124,14 @@ Solution newton(const Problem& problem, const Yardstick& yardstick, Vector w) {
     solution.w += length * step;
     solution.uncertainty = step.norm();
     // Steps past the floor refine the directions in which the gradient says little.
-    if (at_floor && ++steps_at_floor == 2)
+    if (at_floor && ++steps_at_floor == 2) {
+      // The last step may be short by luck. Where the loss is nearly flat, the slopes' rounding hides a longer
+      // one.
+      const Vector rounding =
+          epsilon * problem.slopes(z).norm() / problem.weights.sum() * problem.features->rms();
+      solution.uncertainty += hessian.step(rounding).norm();
       return end(hessian.damped() && hessian.singular_at(z) ? Outcome::not_unique : Outcome::converged);
+    }
     if (!at_floor) hessian.adapt(length);
   }
   return end(Outcome::stalled);

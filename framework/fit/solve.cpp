@@ -1,3 +1,4 @@
+#include <ermine/fit/kinks.hpp>
 #include <ermine/fit/local_model.hpp>
 #include <ermine/fit/solve.hpp>
 
@@ -43,17 +44,17 @@ bool few_rows_determine(const Problem& problem, const Vector& w) {
 /// on the coefficients that could move: for the lasso, those whose gradient is at the threshold.
 bool is_unique(const Problem& problem, const Vector& w) {
   const auto weights = problem.penalty->elastic();
-  if (weights && weights->l2 > 0) {
-    const bool may_be_flat = problem.intercept() && !problem.loss->kinks(1).empty();
-    return !may_be_flat || problem.curvatures(problem.x() * w).sum() > 0;
-  }
-  if (ridge_strength(*problem.penalty) || few_rows_determine(problem, w))
-    return true;  // Newton's method has checked
+  const bool kinked = has_kinks(*problem.loss);
+  const auto curvatures_at = [&](const Vector& z) { return least_curvatures(problem, 0, in(z), z, 0); };
+  if (kinked && problem.intercept() && curvatures_at(problem.x() * w).sum() == 0) return false;
+  if (weights && weights->l2 > 0) return true;
+  const bool newton_has_checked = ridge_strength(*problem.penalty) && !kinked;
+  if (newton_has_checked || few_rows_determine(problem, w)) return true;
   const auto [z, gradient] = loss_gradient(problem, w);
   if (!weights) return LocalModel::from_jacobian(problem, w, z).has_value();
   const std::vector<Index> tied =
-      support_of(problem, (gradient.array().abs() > (1 - 1e-9) * weights->l1).select(1, w));
-  return Factor::of(columns_of(problem.x(), tied), problem.curvatures(z), Vector::Zero(std::ssize(tied)))
+      support_of(problem, (gradient.array().abs() >= (1 - 1e-9) * weights->l1).select(1, w));
+  return Factor::of(columns_of(problem.x(), tied), curvatures_at(z), Vector::Zero(std::ssize(tied)))
       .has_value();
 }
 

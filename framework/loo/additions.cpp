@@ -31,7 +31,7 @@ Matrix additions(const Problem& problem, const Fit& polished, const Matrix& x, c
   parallel_blocks(x.rows(), 256, [&](Index first, Index size) {
     std::vector<Index> rows = index_range(size, problem.rows() + first);
     // The estimate of the error does not see the added row's own curvature change, so it is held to less.
-    const std::vector<Track> tracks = sweeper->solve(rows, deletion_tolerance / 30, 0);
+    const std::vector<Track> tracks = sweeper->solve(rows, deletion_tolerance / 30);
     for (Index k = 0; k < size; ++k) changes.row(first + k) = tracks[k].v;
     model.local().factor.unwhiten(changes.middleRows(first, size));
     for (Index k = first; k < first + size; ++k) {

@@ -4,6 +4,7 @@
 
 #include <ermine/base/parallel.hpp>
 #include <ermine/fit/fit.hpp>
+#include <ermine/loo/error_scale.hpp>
 
 namespace ermine {
 
@@ -13,10 +14,9 @@ inline constexpr double deletion_tolerance = 5e-7;
 /// Some solved deletions.
 struct DeletionBlock {
   std::vector<Index> rows;
-  Matrix changes;  ///< w(i) - w, a row for each
-  Vector
-      inexactness;  ///< the estimated error of each, relative to the larger of its own and the typical change
-  Vector movement;  ///< sum_j weight_j (x_j.change)^2, where it came for free; else empty or undefined
+  Matrix changes;      ///< w(i) - w, a row for each
+  Vector inexactness;  ///< the estimated error of each, on the ErrorScale
+  Vector movement;     ///< sum_j weight_j (x_j.change)^2, where it came for free; else empty or undefined
 };
 
 /// Receives solved deletions, from any thread, each row at most once.
@@ -36,7 +36,7 @@ struct DeletionJob {
 struct RouteResult {
   Vector leverage;
   std::vector<Index> unsolved;  ///< for the safe route
-  double typical_change = 0;    ///< the median of |w(i) - w|
+  ChangeSize typical_change;    ///< about the median size of w(i) - w
   Index approximated = 0;       ///< rows that got one step only
 };
 

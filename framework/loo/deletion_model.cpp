@@ -14,7 +14,7 @@ Matrix random_rows(Index count, Index columns) {
 }  // namespace
 
 DeletionModel::DeletionModel(const DeletionJob& job, LocalModel local)
-    : problem_(job.problem), rows_(problem_.rows()), local_(std::move(local)) {
+    : problem_(job.problem), w_(job.w), rows_(problem_.rows()), local_(std::move(local)) {
   const Index columns = problem_.columns();
   const double lambda = ridge_strength(*problem_.penalty).value();
   shifts_ = Vector::Zero(problem_.rows());
@@ -29,16 +29,21 @@ DeletionModel::DeletionModel(const DeletionJob& job, LocalModel local)
   gradient_ = gradients.row(1);
 
   constexpr Index sketch_rows = 32;
-  sketch_ =
-      columns <= sketch_rows ? Matrix::Identity(columns, columns).eval() : random_rows(sketch_rows, columns);
+  const Index features = problem_.penalised();
+  sketch_.setZero(std::min(features, sketch_rows) + 1, columns);
+  if (features <= sketch_rows) {
+    sketch_.topLeftCorner(features, features).setIdentity();
+  } else {
+    sketch_.topLeftCorner(sketch_rows, features) = random_rows(sketch_rows, features);
+  }
+  if (problem_.intercept()) sketch_(sketch_.rows() - 1, features) = 1;
   local_.factor.whiten(sketch_);
   measure_rounding();
 
   const Index sampled = std::min<Index>(problem_.rows(), 255);
   Matrix starts(sampled, columns);
   for (Index k = 0; k < sampled; ++k) starts.row(k) = one_step(k * problem_.rows() / sampled);
-  // Changes far below the coefficients' own rounding have no relative error to speak of.
-  typical_change_ = std::max(median(to_std(lengths(starts))), 1e-9 * job.w.norm() + 1e-300);
+  typical_step_ = median_size(sizes(starts));
 }
 
 // The equations take B' diag(c) B + Z to be the identity. A few probes show by how much it is not.
@@ -93,8 +98,26 @@ Vector DeletionModel::one_step(Index i) const {
   return v;
 }
 
-Vector DeletionModel::lengths(const MatrixIn& rows) const {
-  return (rows * sketch_.transpose()).rowwise().norm();
+double DeletionModel::model_norm(Index i, const Vector& v) const {
+  return std::sqrt(std::max(0.0, v.squaredNorm() - own_curvature(i) * square(own_row(i).dot(v))));
+}
+
+std::vector<ChangeSize> DeletionModel::sizes(const MatrixIn& rows) const {
+  const Matrix sketched = rows * sketch_.transpose();
+  const Index last = sketched.cols() - 1;
+  std::vector<ChangeSize> found;
+  for (const auto& row : sketched.rowwise()) found.push_back({row.head(last).norm(), std::abs(row[last])});
+  return found;
+}
+
+ChangeSize DeletionModel::total_stretch() const {
+  return {sketch_.topRows(sketch_.rows() - 1).norm(), sketch_.bottomRows(1).norm()};
+}
+
+ChangeSize DeletionModel::greatest_stretch() const {
+  ChangeSize stretch = total_stretch();
+  if (local_.ridge > 0) stretch.features = std::min(stretch.features, 1 / std::sqrt(local_.ridge));
+  return stretch;
 }
 
 Matrix DeletionModel::penalty_hessian() const {

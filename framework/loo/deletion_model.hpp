@@ -2,6 +2,7 @@
 
 #include <ermine/fit/local_model.hpp>
 #include <ermine/loo/deletion.hpp>
+#include <ermine/loo/error_scale.hpp>
 
 namespace ermine {
 
@@ -38,7 +39,9 @@ class DeletionModel {
     return i < rows_ ? 1 - local_.curvatures[i] * local_.reach[i]
                      : 1 - own_curvature(i) * own_row(i).squaredNorm();
   }
-  [[nodiscard]] double typical_change() const { return typical_change_; }
+  /// The median size of the one-step estimates.
+  [[nodiscard]] ChangeSize typical_step() const { return typical_step_; }
+  [[nodiscard]] ErrorScale error_scale(ChangeSize typical) const { return {w_, typical}; }
   /// The relative error that rounding in the factorisation leaves in this deletion.
   [[nodiscard]] double rounding(Index i) const {
     return gap(i) > 0 ? defects_[i] / gap(i) + overall_defect_ : infinity;
@@ -49,8 +52,14 @@ class DeletionModel {
   /// Multiplies by (I - c_i b_i b_i')^-1.
   void precondition(Index i, Vector& v) const;
   [[nodiscard]] Vector one_step(Index i) const;
-  /// |R^-1 v| for each row v, to within about a quarter.
-  [[nodiscard]] Vector lengths(const MatrixIn& rows) const;
+  /// sqrt(v' (I - c_i b_i b_i') v)
+  [[nodiscard]] double model_norm(Index i, const Vector& v) const;
+  /// The size of R^-1 v for each row v, to within about a quarter.
+  [[nodiscard]] std::vector<ChangeSize> sizes(const MatrixIn& rows) const;
+  /// The root of the sum of its squares over an orthonormal basis.
+  [[nodiscard]] ChangeSize total_stretch() const;
+  /// No v of unit length has a greater size.
+  [[nodiscard]] ChangeSize greatest_stretch() const;
   /// Z
   [[nodiscard]] Matrix penalty_hessian() const;
 
@@ -58,6 +67,7 @@ class DeletionModel {
   void measure_rounding();
 
   const Problem& problem_;
+  const Vector& w_;
   Index rows_;
   LocalModel local_;
   Matrix offered_;
@@ -68,10 +78,10 @@ class DeletionModel {
   Vector shifts_;
   Vector gradient_;          ///< t
   Vector penalty_gradient_;  ///< t0
-  Matrix sketch_;            ///< S R^-1, with S a few random rows
+  Matrix sketch_;            ///< S R^-1, with S a few random rows for the features, and one for the intercept
   Vector defects_;
   double overall_defect_ = 0;
-  double typical_change_ = 0;
+  ChangeSize typical_step_;
 };
 
 }  // namespace ermine

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <ermine/base/parallel.hpp>
+#include <ermine/fit/kinks.hpp>
 #include <ermine/loo/active_set_model.hpp>
 #include <ermine/loo/block_solver.hpp>
 #include <ermine/loo/deleted_gradients.hpp>
@@ -17,9 +18,11 @@ struct SparseTrack {
   Vector w;
   Vector signs;
   Vector first_change;
-  double last_length = infinity;
-  double error = infinity;
-  bool settled = false;  ///< whether the signs have stopped changing
+  ChangeSize size;  ///< of the change of w
+  ChangeSize step{infinity};
+  ChangeSize last_step;
+  double error = infinity;  ///< on the ErrorScale
+  bool settled = false;     ///< whether the signs have stopped changing
   bool failed = false;
 };
 
@@ -40,22 +43,14 @@ class ElasticSolver : public BlockSolver {
     std::vector<SparseTrack*> moving;
     for (const Index i : rows)
       moving.push_back(&tracks.emplace_back(SparseTrack{i, job_.w, job_.w.cwiseSign()}));
-    double typical = 0;
-    const auto scale_of = [&](const SparseTrack& track) {
-      return std::max((track.w - job_.w).norm(), typical);
-    };
+    ErrorScale scale(job_.w, {});
     for (int round = 0; round < most_rounds && !moving.empty(); ++round) {
       check_interrupt();
       advance(moving, round == 0);
-      std::vector<double> sizes;
-      for (const SparseTrack& track : tracks) {  // one that may be running away must not loosen the others' aim
-        const double size = (track.w - job_.w).norm();
-        sizes.push_back(!track.failed && track.error < 0.1 * size ? size : 0);
-      }
-      typical = std::max(median(sizes), 1e-9 * job_.w.norm() + 1e-300);
-      std::erase_if(moving, [&](const SparseTrack* track) {
-        return track->failed || track->error <= deletion_tolerance * scale_of(*track);
-      });
+      scale = error_scale(tracks);
+      for (SparseTrack* track : moving) track->error = error_of(*track, scale);
+      std::erase_if(
+          moving, [](const SparseTrack* track) { return track->failed || track->error <= deletion_tolerance; });
     }
     std::vector<Index> unsolved;
     for (SparseTrack* track : moving) track->failed = true;
@@ -67,14 +62,32 @@ class ElasticSolver : public BlockSolver {
     for (Index k = 0; const SparseTrack& track : tracks) {
       block.rows.push_back(track.row);
       block.changes.row(k) = one_step_ ? track.first_change : Vector(track.w - job_.w);
-      block.inexactness[k++] =
-          (track.error + (one_step_ ? (job_.w + track.first_change - track.w).norm() : 0)) / scale_of(track);
+      const Vector left_out = track.w - job_.w - block.changes.row(k).transpose();
+      block.inexactness[k++] = track.error + scale.relative(ChangeSize::of(problem_, left_out), track.size);
     }
     if (!tracks.empty()) job_.sink(block);
     return unsolved;
   }
 
  private:
+  /// Once the signs stand and the steps shrink at this rate, the rest of them add up to under two more.
+  [[nodiscard]] double error_of(const SparseTrack& track, const ErrorScale& scale) const {
+    constexpr double slowest_rate = 0.6;
+    const double length = scale.relative(track.step, track.size);
+    const bool shrinks = length < slowest_rate * scale.relative(track.last_step, track.size);
+    const bool only_rounding = track.step.whole() < 1e-13 * job_.w.norm();
+    return track.settled && (shrinks || only_rounding) ? 3 * length : infinity;
+  }
+
+  /// A track that may be running away must not loosen the others' aim, so it counts as 0.
+  [[nodiscard]] ErrorScale error_scale(const std::vector<SparseTrack>& tracks) const {
+    const ErrorScale own_size(job_.w, {});
+    std::vector<ChangeSize> sizes;
+    for (const SparseTrack& track : tracks)
+      sizes.push_back(!track.failed && error_of(track, own_size) < settled_share ? track.size : ChangeSize());
+    return {job_.w, cautious_size(sizes)};
+  }
+
   /// The true gradient of each track's summed loss, and the rows whose curvature has changed.
   Matrix sweep(const std::vector<SparseTrack*>& tracks, bool at_fit,
                std::vector<ActiveSetModel::Events>& events) const {
@@ -89,12 +102,10 @@ class ElasticSolver : public BlockSolver {
     if (at_fit) return gradients_.at_fit(deleted);
     // A smooth loss changes every curvature a little; the steps converge without the small changes.
     const double least_change = problem_.loss->traits().piecewise_quadratic ? 0 : 0.03;
-    Vector curvatures;
     return gradients_.at(points, deleted, [&](Index k, Index first, In z) {
-      curvatures.resize(std::ssize(z));
-      problem_.loss->curvature(z, in(problem_.y).subspan(first, z.size()), out(curvatures));
+      const Vector curvatures = least_curvatures(problem_, first, z, local.z, on_kink);
       for (Index j = first; j < first + curvatures.size(); ++j) {
-        const double change = problem_.weights[j] * curvatures[j - first] - local.curvatures[j];
+        const double change = curvatures[j - first] - local.curvatures[j];
         if (j == deleted[k] || change == 0 || std::abs(change) * local.reach[j] < least_change) continue;
         events[k].rows.push_back(j);
         events[k].curvature_changes.push_back(change);
@@ -145,11 +156,9 @@ class ElasticSolver : public BlockSolver {
       auto penalised = track.w.head(problem_.penalised());
       penalised = (track.signs.head(problem_.penalised()).array() == 0).select(0, penalised);
       if (first) track.first_change = track.w - job_.w;
-      const double length = steps.row(k).norm();
-      const double ratio = length / std::exchange(track.last_length, length + 1e-300);
-      track.failed = track.failed || !std::isfinite(length);
-      const bool only_rounding = length < 1e-13 * job_.w.norm();
-      track.error = track.settled && (ratio < 0.6 || only_rounding) ? 3 * length : infinity;
+      track.size = ChangeSize::of(problem_, track.w - job_.w);
+      track.last_step = std::exchange(track.step, ChangeSize::of(problem_, steps.row(k)));
+      track.failed = track.failed || !std::isfinite(track.step.whole());
     }
   }
 

@@ -1,15 +1,11 @@
 #include <algorithm>
-#include <array>
 
+#include <ermine/fit/kinks.hpp>
 #include <ermine/loo/sweeps.hpp>
 #include <ermine/numerics/linear_system.hpp>
 
 namespace ermine {
 namespace {
-
-/// A row that ends within this share of its move from a kink is on it. That is no accident: it happens where
-/// the other rows leave a direction free, as when they are separable.
-constexpr double on_kink = 1e-9;
 
 class KinkSweeper : public Sweeper {
  public:
@@ -23,8 +19,10 @@ class KinkSweeper : public Sweeper {
         if (distance >= 0) zone.high = std::min(zone.high, distance);
       }
       if (std::isinf(zone.low) && std::isinf(zone.high)) continue;
-      zone.low *= 1 - on_kink;
-      zone.high *= 1 - on_kink;
+      // A row that stops just short of its kink must be looked at too.
+      constexpr double nearly_all = 0.999;
+      zone.low *= nearly_all;
+      zone.high *= nearly_all;
       zone.safe_length = std::min(-zone.low, zone.high) / std::sqrt(local_.reach[j]);
       if (zone.safe_length < infinity) zones_.push_back(zone);
     }
@@ -92,9 +90,7 @@ class KinkSweeper : public Sweeper {
     return step.value_or(gradient);
   }
 
-  double error_after(Track& /*track*/, double length, double /*size*/, double /*scale*/) const override {
-    return length;
-  }
+  double error_after(Track& track, const ErrorScale& /*scale*/) const override { return track.step_length; }
 
  private:
   /// How far a row's prediction may move before it meets a kink.
@@ -111,14 +107,9 @@ class KinkSweeper : public Sweeper {
     const double z = local_.z[j] + move;
     double slope = 0;
     problem.loss->slope({&z, 1}, {&problem.y[j], 1}, {&slope, 1});
-    // A row on a kink gets the lesser of its two curvatures, so that a free direction makes the step fail.
-    const std::array sides{z - 2 * on_kink * move, z + 2 * on_kink * move};
-    std::array<double, 2> curvatures{};
-    problem.loss->curvature(sides, std::array{problem.y[j], problem.y[j]}, curvatures);
-    const double curvature = std::min(curvatures[0], curvatures[1]);
     const double u = problem.weights[j] * slope - local_.slopes[j] - local_.curvatures[j] * move;
     track.remainder += u * local_.whitened.row(j).transpose();
-    const double change = problem.weights[j] * curvature - local_.curvatures[j];
+    const double change = least_curvatures(problem, j, {&z, 1}, local_.z, on_kink)[0] - local_.curvatures[j];
     if (change != 0) track.crossings.emplace_back(j, change);
   }
 

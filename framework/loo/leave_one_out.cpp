@@ -20,10 +20,10 @@ void refit_rows(const DeletionJob& job, const RouteResult& route, std::vector<st
       status[i] = "leverage 1";
     if (solution.outcome != Outcome::converged) return;
     const Vector change = solution.w - job.w;
-    const double scale = std::max({change.norm(), route.typical_change, 1e-9 * job.w.norm(), 1e-300});
-    job.sink({{i},
-              change.transpose(),
-              Vector::Constant(1, (solution.uncertainty + epsilon * job.w.norm()) / scale)});
+    const ChangeSize error{solution.uncertainty + epsilon * job.w.norm()};
+    const double inexactness =
+        ErrorScale(job.w, route.typical_change).relative(error, ChangeSize::of(job.problem, change));
+    job.sink({{i}, change.transpose(), Vector::Constant(1, inexactness)});
   });
 }
 

@@ -19,22 +19,28 @@ OneStepBound::OneStepBound(const DeletionModel& model) : model_(model) {
       weighted_gram(local.whitened, slope_squared.cwiseProduct(local.reach)
                                         .cwiseQuotient(4 * local.curvatures.cwiseMax(change).cwiseMax(1e-300)));
   symmetrise(form_);
-  const double whole = model.lengths(Matrix::Identity(columns, columns)).norm();
-  stretch_ = whole / std::sqrt(static_cast<double>(columns));
-  penalty_share_ = std::min(1.0, local.ridge * whole * whole);
+  stretch_ = model.total_stretch().times(1 / std::sqrt(static_cast<double>(columns)));
+  penalty_share_ = std::min(1.0, local.ridge * square(model.total_stretch().features));
 }
 
 Vector OneStepBound::relative_errors(const std::vector<Index>& rows, const Matrix& starts) const {
   // The bound is several times the usual error; a third of it is still well within the promised factor of ten.
   constexpr double slack = 3;
   const Vector forms = (starts * form_).cwiseProduct(starts).rowwise().sum().cwiseAbs().cwiseSqrt();
-  const Vector sizes = model_.lengths(starts);
+  const std::vector<ChangeSize> sizes = model_.sizes(starts);
+  Vector shares(starts.rows());
+  std::vector<ChangeSize> trusted_sizes;
+  for (Index k = 0; k < shares.size(); ++k) {
+    const Index i = rows[k];
+    shares[k] = (forms[k] / slack + std::abs(model_.shift(i)) * penalty_share_) / model_.gap(i);
+    trusted_sizes.push_back(shares[k] < settled_share ? sizes[k] : ChangeSize());
+  }
+  const ErrorScale scale = model_.error_scale(median_size(trusted_sizes).capped_at(model_.typical_step()));
   Vector errors(starts.rows());
   for (Index k = 0; k < errors.size(); ++k) {
-    const Index i = rows[k];
-    const double length = std::max(sizes[k], stretch_ * starts.row(k).norm());
-    const double share = (forms[k] / slack + std::abs(model_.shift(i)) * penalty_share_) / model_.gap(i);
-    errors[k] = share * length / std::max(sizes[k], model_.typical_change());
+    // The error may point along the step, or anywhere.
+    errors[k] = shares[k] * std::max(scale.relative(sizes[k], sizes[k]),
+                                     scale.relative(stretch_.times(starts.row(k).norm()), sizes[k]));
   }
   return errors;
 }

@@ -19,7 +19,7 @@ class OneStepBound {
  private:
   const DeletionModel& model_;
   Matrix form_;           ///< Q
-  double stretch_ = 0;    ///< the root mean square length of R^-1 v for a unit v
+  ChangeSize stretch_;    ///< the root mean square size of R^-1 v for a unit v
   double penalty_share_;  ///< the largest eigenvalue that Z can have
 };
 

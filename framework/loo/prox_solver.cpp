@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <ermine/fit/kinks.hpp>
 #include <ermine/fit/prox_jacobian.hpp>
 #include <ermine/loo/block_solver.hpp>
 #include <ermine/loo/deleted_gradients.hpp>
@@ -13,21 +14,25 @@ constexpr int most_prox_sweeps = 300;
 /// The error is taken to be so many steps' lengths, as coefficients that enter or regroup may flatten the
 /// Hessian.
 constexpr double flatness_allowance = 30;
+/// These steps are not exact, so a row counts as on a kink within this wider share of its move.
+constexpr double near_kink = 1e-5;
 
 struct ProxTrack {
   Index row;
   Vector u;
   Vector w;
   Anderson anderson{10};
-  double first_length = 0;
-  double size = 0;           ///< of the change of w
-  double flatness = 1;       ///< a bound on its least curvature, relative to the full fit's
-  double error = infinity;   ///< relative
-  double length = infinity;  ///< of the latest step
+  ChangeSize first_step;
+  ChangeSize latest_step{infinity};
+  ChangeSize size;          ///< of the change of w
+  double flatness = 1;      ///< a bound on its least curvature, relative to the full fit's
+  double error = infinity;  ///< relative
   double least_length = infinity;
   int idle_sweeps = 0;  ///< since its steps last halved
 
-  [[nodiscard]] bool solved() const { return error <= deletion_tolerance; }
+  bool flat_intercept = false;  ///< no row has curvature, so only a refit can tell whether the answer is unique
+
+  [[nodiscard]] bool solved() const { return error <= deletion_tolerance && !flat_intercept; }
 };
 
 /// How much flatter the loss is along each column when others follow it. It is measured among the most urgent
@@ -66,8 +71,10 @@ class ProxSolver : public BlockSolver {
   [[nodiscard]] double gap(Index i) const { return 1 - local_.curvatures[i] * local_.reach[i]; }
   /// N for each track. It also sets their flatness.
   [[nodiscard]] Matrix residuals_of(const std::vector<ProxTrack*>& tracks, bool at_fit) const;
+  [[nodiscard]] ChangeSize size_of_step(const ProxTrack& track, const Vector& step,
+                                        const Vector& residual) const;
   /// Judges a track by its step, and takes that step unless it is solved. False once it has ended, either way.
-  bool advance(ProxTrack& track, const Vector& step, double typical) const;
+  bool advance(ProxTrack& track, const Vector& step, ChangeSize typical) const;
   /// From values of N to Newton steps in u.
   [[nodiscard]] Matrix steps_for(const Matrix& residuals) const;
 
@@ -125,36 +132,49 @@ Matrix ProxSolver::residuals_of(const std::vector<ProxTrack*>& tracks, bool at_f
     deleted.push_back(track->row);
     track->flatness = gap(track->row);
   }
-  Vector now;
+  Vector total_curvatures = Vector::Zero(points.rows());
   const auto count_losses = [&](Index k, Index first, In z) {
     const Index size = std::ssize(z);
-    now.resize(size);
-    problem.loss->curvature(z, in(problem.y).subspan(first, size), out(now));
-    const auto lost =
-        local_.curvatures.segment(first, size) - problem.weights.segment(first, size).cwiseProduct(now);
+    Vector now = least_curvatures(problem, first, z, local_.z, near_kink);
+    const Vector lost = local_.curvatures.segment(first, size) - now;
+    if (deleted[k] >= first && deleted[k] < first + size) now[deleted[k] - first] = 0;
+    total_curvatures[k] += now.sum();
     tracks[k]->flatness -= lost.cwiseMax(0).dot(local_.reach.segment(first, size));
   };
   Matrix residuals = at_fit ? gradients_.at_fit(deleted) : gradients_.at(points, deleted, count_losses);
+  const bool may_be_flat = !at_fit && problem.intercept() && has_kinks(*problem.loss);
   for (Index k = 0; k < residuals.rows(); ++k) {
+    tracks[k]->flat_intercept = may_be_flat && total_curvatures[k] == 0;
     residuals.row(k) /= total_weight_ - problem.weights[deleted[k]];
     residuals.row(k) += (tracks[k]->u - tracks[k]->w) / step_;
   }
   return residuals;
 }
 
-bool ProxSolver::advance(ProxTrack& track, const Vector& step, double typical) const {
+ChangeSize ProxSolver::size_of_step(const ProxTrack& track, const Vector& step, const Vector& residual) const {
+  // A step understates how far a column has to go if it is small for t, or parts from a near copy.
+  const Vector own_step = residual.cwiseProduct((track.w.array() != 0).select(long_steps_, lone_steps_));
+  // Rounding hides some of (u - w) / t, and all of it once a track has run far enough away.
+  const Vector hidden = epsilon / step_ * track.u.cwiseProduct(lone_steps_);
+  const auto size_of = [&](const Vector& change) { return ChangeSize::of(job_.problem, change); };
+  return size_of(step).at_least(size_of(own_step)).at_least(size_of(hidden));
+}
+
+bool ProxSolver::advance(ProxTrack& track, const Vector& step, ChangeSize typical) const {
   // Under a loss of bounded slope, steps stay short while a track runs away: its size must not excuse them.
-  const double scale = std::min(std::max(track.size, typical), 3 * track.first_length / gap(track.row));
-  track.error = flatness_allowance * track.length / std::max(1e-4, track.flatness) / scale;
-  if (track.solved() || std::isnan(track.error)) return false;
-  if (track.length < track.least_length / 2) {
-    track.least_length = track.length;
+  const ChangeSize plausible = track.first_step.times(3 / gap(track.row));
+  const double length = ErrorScale(job_.w, typical.capped_at(plausible))
+                            .relative(track.latest_step, track.size.capped_at(plausible));
+  track.error = flatness_allowance * length / std::max(1e-4, track.flatness);
+  if (!(track.error > deletion_tolerance)) return false;
+  if (track.latest_step.whole() < track.least_length / 2) {
+    track.least_length = track.latest_step.whole();
     track.idle_sweeps = 0;
   }
   track.u = track.anderson.next(track.u, step);
   track.w = apply_prox(job_.problem, track.u, step_);
-  track.size = (track.w - job_.w).norm();
-  return std::isfinite(track.size) && ++track.idle_sweeps <= 31;
+  track.size = ChangeSize::of(job_.problem, track.w - job_.w);
+  return std::isfinite(track.size.whole()) && ++track.idle_sweeps <= 31;
 }
 
 std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
@@ -165,24 +185,22 @@ std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
     tracks.push_back({i, job_.w - step_ / total_weight_ * gradients_.whole(), job_.w});
     if (gap(i) > 1e-3) moving.push_back(&tracks.back());  // else only a refit can tell if the rest fit uniquely
   }
-  const double least_scale = 1e-9 * job_.w.norm() + 1e-300;
   for (int sweep = 0; sweep < most_prox_sweeps && !moving.empty(); ++sweep) {
     const Matrix residuals = residuals_of(moving, sweep == 0);
     const Matrix steps = steps_for(residuals);
-    Vector lengths = steps.rowwise().norm();
-    for (Index k = 0; k < lengths.size(); ++k) {
-      // A step understates how far a column has to go if it is small for t, or parts from a near copy.
-      const Vector own_steps = (moving[k]->w.array() != 0).select(long_steps_, lone_steps_);
-      lengths[k] = std::max(lengths[k], residuals.row(k).cwiseProduct(own_steps.transpose()).norm());
+    std::vector<ChangeSize> step_sizes;
+    for (Index k = 0; k < steps.rows(); ++k)
+      step_sizes.push_back(size_of_step(*moving[k], steps.row(k), residuals.row(k)));
+    const ChangeSize typical_step = median_size(step_sizes);
+    std::vector<ChangeSize> sizes;
+    for (const ProxTrack& track : tracks) {
+      const double share = ErrorScale(job_.w, {}).relative(track.latest_step, track.size);
+      sizes.push_back(share * flatness_allowance < 1 ? track.size : ChangeSize());
     }
-    const double typical_length = std::max(median(to_std(lengths)), least_scale);
-    std::vector<double> sizes;
-    for (const ProxTrack& track : tracks) sizes.push_back(track.length < 0.03 * track.size ? track.size : 0);
-    const double typical = std::max(median(sizes), least_scale);
+    const ChangeSize typical = cautious_size(sizes);
     for (Index k = 0; k < steps.rows(); ++k) {
-      // Rounding hides some of (u - w) / t, and all of it once a track has run far enough away.
-      moving[k]->length = lengths[k] + epsilon * moving[k]->u.cwiseProduct(lone_steps_).norm() / step_;
-      if (sweep == 0) moving[k]->first_length = std::max(lengths[k], typical_length);
+      moving[k]->latest_step = step_sizes[k];
+      if (sweep == 0) moving[k]->first_step = step_sizes[k].at_least(typical_step);
       if (!advance(*moving[k], steps.row(k), typical)) moving[k] = nullptr;
     }
     std::erase(moving, nullptr);

@@ -38,7 +38,7 @@ class RidgeRoute {
         model_(job, std::move(local)),
         result_(result),
         progress_("deleting rows", job.problem.rows() / job.share.parts) {
-    result_.typical_change = model_.typical_change();
+    result_.typical_change = model_.typical_step();
   }
 
   void run(Effort effort) {
@@ -59,8 +59,9 @@ class RidgeRoute {
     const auto sweeper = kinked ? kink_sweeper(model_) : smooth_sweeper(model_);
     const bool one_step = effort == Effort::one_step && !is_quadratic(loss);
     // One step is judged by a rough answer. With kinks, only the exact one shows whether there is any.
-    const double roughness = one_step && !kinked ? 0.3 : 0;
-    in_blocks(rows, [&](const auto& some) { by_sweeps(*sweeper, some, one_step, roughness); });
+    std::optional<double> roughness;
+    if (one_step) roughness = kinked ? 0 : 0.3;
+    in_blocks(rows, [&](const auto& some) { by_sweeps(*sweeper, some, roughness); });
   }
 
  private:
@@ -123,7 +124,9 @@ class RidgeRoute {
     return rest;
   }
 
-  void by_sweeps(const Sweeper& sweeper, const std::vector<Index>& rows, bool one_step, double roughness) {
+  /// With a `roughness`, it delivers one step, and how far that is from an answer of that relative accuracy.
+  void by_sweeps(const Sweeper& sweeper, const std::vector<Index>& rows, std::optional<double> roughness) {
+    const bool one_step = roughness.has_value();
     std::vector<Track> tracks = sweeper.solve(rows, deletion_tolerance, roughness);
     std::vector<Index> solved;
     {
@@ -135,16 +138,9 @@ class RidgeRoute {
     std::erase_if(tracks, [](const Track& track) { return track.state != Track::State::solved; });
     DeletionBlock block{solved, Matrix(std::ssize(solved), job_.problem.columns()), Vector(std::ssize(solved))};
     for (Index k = 0; k < block.changes.rows(); ++k) {
-      block.changes.row(k) = tracks[k].v;
-      block.inexactness[k] = tracks[k].error;
+      block.changes.row(k) = one_step ? model_.one_step(solved[k]) : tracks[k].v;
+      block.inexactness[k] = tracks[k].error + tracks[k].travelled;
     }
-    const Vector scales = model_.lengths(block.changes).cwiseMax(model_.typical_change());
-    if (one_step) {
-      const Matrix first_steps = starts(solved);
-      block.inexactness += model_.lengths(block.changes - first_steps);
-      block.changes = first_steps;
-    }
-    block.inexactness.array() /= scales.array();
     deliver(std::move(block));
   }
 

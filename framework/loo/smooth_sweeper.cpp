@@ -9,6 +9,12 @@ namespace {
 /// The relative error of a single-precision product, with room to spare.
 constexpr double single_rounding = 3e-7;
 
+/// No estimate of an error is below this share of its proven bound. While the Hessian stays near the model's,
+/// the bound takes the worst row's change for every row's, and is over ten times too large. Once the Hessian
+/// has lost half its curvature, the bound may be tight; half of it below the tolerance then proves the promised
+/// 1e-6.
+double share_of_bound(const HessianRange& hessian) { return hessian.least > 0.5 ? 0.1 : 0.5; }
+
 template <class Scalar>
 ERMINE_VECTORISED void move_predictions(const Scalar* unit_moves, double length, In z, Out moved) {
 #pragma omp simd
@@ -30,9 +36,37 @@ ERMINE_VECTORISED void form_remainders(Scalar* unit_moves, double length, double
   }
 }
 
+/// The length of a whitened gradient's rounding in double: each row's slope is off by that of its prediction.
+double gradient_rounding(const LocalModel& local) {
+  const Vector slope_errors = local.slopes.cwiseAbs() + local.curvatures.cwiseProduct(local.z.cwiseAbs());
+  return epsilon * std::sqrt(slope_errors.cwiseAbs2().dot(local.reach));
+}
+
+/// The error that the last two steps suggest. If steps shrink at a steady rate, the rest of them add up to a
+/// geometric series. This is sharp, but it is no proof: steps are also short where the loss has gone flat.
+double extrapolated_error(Track& track, const ErrorScale& scale) {
+  const double last_length = scale.relative(track.last_step_size, track.size);
+  // A step may be short in coefficients only because it points where the Hessian is large. The next need not
+  // point there, so a step counts as shrinking at most twice as much as it did in whitened coordinates.
+  const double length = std::max(track.step_length, std::min(1.0, track.whitened_ratio) * last_length / 2);
+  const double ratio = length / (last_length + 1e-300);
+  // In a few dimensions the remainder can be small by luck, so there a fast rate is never believed.
+  const double least_rate = std::ldexp(1, -static_cast<int>(std::min<Index>(60, track.v.size())));
+  // The rate of contraction is the remainder's derivative: a few times its own relative size.
+  const double rate =
+      std::max(least_rate, 4 * std::max({ratio, std::exchange(track.last_ratio, ratio), track.nonlinearity}));
+  if (rate < 0.75) return length * rate / (1 - rate);
+  return 3 * std::max(length, last_length / 2) / std::sqrt(track.flatness);
+}
+
 class SmoothSweeper : public Sweeper {
  public:
-  explicit SmoothSweeper(const DeletionModel& model) : Sweeper(model), whitened_(model.local().whitened) {
+  explicit SmoothSweeper(const DeletionModel& model)
+      : Sweeper(model),
+        whitened_(model.local().whitened),
+        curvature_range_(model),
+        stretch_(model.greatest_stretch()),
+        gradient_rounding_(gradient_rounding(model.local())) {
     if (whitened_.cols() < 16) return;  // the loss, not the products, takes the time
     single_.resize(whitened_.rows(), whitened_.cols());
     parallel_blocks(whitened_.rows(), 1024, [&](Index first, Index size) {
@@ -72,29 +106,37 @@ class SmoothSweeper : public Sweeper {
     }
     Vector step = track.memory.step(gradient, [&](Vector& v) { model_.precondition(i, v); });
     track.whitened_ratio = step.norm() / (track.step.norm() + 1e-300);
+    // The model's own step p ends within step_error |p| of the root, and the step taken ends |step - p| from
+    // there.
+    Vector plain = -gradient;
+    model_.precondition(i, plain);
+    track.bound =
+        (model_.model_norm(i, step - plain) + track.hessian.step_error() * model_.model_norm(i, plain)) /
+        std::sqrt(std::min(1.0, model_.gap(i)));
     return step;
   }
 
-  double error_after(Track& track, double length, double size, double scale) const override {
-    const double nonlinearity = track.nonlinearity;
+  double error_after(Track& track, const ErrorScale& scale) const override {
     // Without a penalty, a large change may be on its way to infinity, which only a refit can tell.
-    if (model_.local().ridge == 0 && nonlinearity > 0.25) track.state = Track::State::failed;
+    if (model_.local().ridge == 0 && track.nonlinearity > 0.25) track.state = Track::State::failed;
 
-    // A step that lies in stiff directions is short in coefficients by luck, and the next need not be.
-    length = std::max(length, std::min(1.0, track.whitened_ratio) * track.last_length / 2);
-    // The rate of contraction is the remainder's derivative: a few times its own relative size.
-    const double ratio = length / (track.last_length + 1e-300);
-    // In a few dimensions the remainder can be small by luck, so there a fast rate is never believed.
-    const double least_rate = std::ldexp(1, -static_cast<int>(std::min<Index>(60, track.v.size())));
-    const double rate =
-        std::max(least_rate, 4 * std::max({ratio, std::exchange(track.last_ratio, ratio), nonlinearity}));
-    const double error = rate < 0.75 ? length * rate / (1 - rate)
-                                     : 3 * std::max(length, track.last_length / 2) / std::sqrt(track.flatness);
+    const double gap = std::min(1.0, model_.gap(track.row));
+    const double per_whitened_unit = share_of_bound(track.hessian) * scale.relative(stretch_, track.size);
+    const double extrapolated = extrapolated_error(track, scale);
+    // Where the loss has gone flat, a gradient that is lost in rounding may still be far from the root.
+    const double hidden = per_whitened_unit * track.hessian.step_error() * gradient_rounding_ / gap;
+    if (extrapolated < deletion_tolerance && !(hidden < deletion_tolerance / 2))
+      track.state = Track::State::failed;
+    const double error = std::max(extrapolated, per_whitened_unit * track.bound + hidden);
     if (track.needs_double) return error;
-    const double noise = single_rounding * size * (track.remainder_share + std::abs(model_.shift(track.row))) /
-                         (std::min(1.0, model_.gap(track.row)) * track.flatness);
-    track.needs_double =
-        (noise > 0.3 * deletion_tolerance * scale && length < 100 * noise) || ++track.steps > 60;
+
+    const double single_share =
+        single_rounding * (track.remainder_share + std::abs(model_.shift(track.row))) / gap;
+    const double likely_noise = single_share * scale.relative(track.size, track.size) / track.flatness;
+    const double noise =
+        std::max(likely_noise, per_whitened_unit * single_share * track.v.norm() / track.hessian.least);
+    const bool noise_matters = noise > 0.3 * deletion_tolerance && track.step_length < 100 * likely_noise;
+    track.needs_double = noise_matters || ++track.steps > 60;
     track.forget = track.needs_double;
     return error + noise;
   }
@@ -117,6 +159,7 @@ class SmoothSweeper : public Sweeper {
     MatrixOf<Scalar> moves;
     Vector moved;
     Vector new_slopes;
+    std::vector<CurvatureRange::Tally> tallies(count);
     for (Index tile = 0; tile < tiles; ++tile) {
       const Index first = whitened.rows() * tile / tiles;
       const Index size = whitened.rows() * (tile + 1) / tiles - first;
@@ -129,6 +172,7 @@ class SmoothSweeper : public Sweeper {
         const bool holds_own = own >= 0 && own < size;
         const double own_term = holds_own ? -shift * local.curvatures[first + own] * moves(k, own) : 0;
         move_predictions(moves.row(k).data(), lengths[k], in(local.z).subspan(first, size), out(moved));
+        curvature_range_.count(tracks[k]->row, first, in(moved), out(new_slopes), tallies[k]);
         problem.loss->slope(in(moved), in(problem.y).subspan(first, size), out(new_slopes));
         form_remainders(moves.row(k).data(), lengths[k], 1 + shift, in(new_slopes), &problem.weights[first],
                         &local.slopes[first], &local.curvatures[first]);
@@ -139,6 +183,7 @@ class SmoothSweeper : public Sweeper {
     }
     for (Index k = 0; k < count; ++k) {
       Track& track = *tracks[k];
+      track.hessian = curvature_range_.range(track.row, tallies[k]);
       track.remainder =
           lengths[k] * sums.row(k).transpose().template cast<double>() + model_.shift(track.row) * track.v;
     }
@@ -146,6 +191,9 @@ class SmoothSweeper : public Sweeper {
 
   const Matrix& whitened_;
   MatrixOf<float> single_;
+  CurvatureRange curvature_range_;
+  ChangeSize stretch_;
+  double gradient_rounding_;
 };
 
 }  // namespace

@@ -23,7 +23,41 @@ bool retreats(Track& track, const Vector& gradient) {
 
 }  // namespace
 
-std::vector<Track> Sweeper::solve(const std::vector<Index>& rows, double tolerance, double share) const {
+bool Sweeper::advance(Track& track, double tolerance) const {
+  Vector gradient = model_.linear_gradient(track.row, track.v);
+  gradient += track.remainder;
+  // A step may seem to overshoot by rounding alone: if it is tiny, or was taken in lower precision.
+  const bool judged = track.step_length > 1e-3 * tolerance && !track.forget;
+  if (judged && retreats(track, gradient)) return false;
+  track.step = next_step(track, gradient);
+  if (!std::isfinite(dot(in(track.step), in(track.step)))) track.state = Track::State::failed;
+  if (track.state == Track::State::failed) return false;
+  track.gradient = std::move(gradient);
+  track.v += track.step;
+  return true;
+}
+
+std::vector<ChangeSize> Sweeper::sizes_of(const std::vector<Track*>& tracks, Vector Track::*member) const {
+  Matrix stacked(std::ssize(tracks), model_.problem().columns());
+  for (Index k = 0; k < stacked.rows(); ++k) stacked.row(k) = tracks[k]->*member;
+  return model_.sizes(stacked);
+}
+
+ErrorScale Sweeper::error_scale(const std::vector<Track>& tracks) const {
+  const ErrorScale own_size = model_.error_scale({});
+  std::vector<ChangeSize> sizes;
+  for (const Track& track : tracks) {
+    const bool settled = track.state != Track::State::failed &&
+                         own_size.relative(track.step_size, track.size) < settled_share &&
+                         track.bound <= settled_share * track.v.norm();
+    sizes.push_back(settled ? track.size : ChangeSize());
+  }
+  // A block of sorted rows may hold only large changes.
+  return model_.error_scale(median_size(sizes).capped_at(model_.typical_step()));
+}
+
+std::vector<Track> Sweeper::solve(const std::vector<Index>& rows, double tolerance,
+                                  std::optional<double> share) const {
   const Index columns = model_.problem().columns();
   std::vector<Track> tracks;
   tracks.reserve(rows.size());
@@ -33,46 +67,35 @@ std::vector<Track> Sweeper::solve(const std::vector<Index>& rows, double toleran
     tracks.push_back({i, start, start, model_.linear_gradient(i, Vector::Zero(columns))});
     moving.push_back(&tracks.back());
   }
-  // Each track's vectors are stacked while they are in cache: its step, its v, and how far v has come.
-  const Index stride = share == 0 ? 2 : 3;
-  Matrix stacked(stride * std::ssize(rows), columns);
-  for (Index k = 0; k < std::ssize(rows); ++k) stacked.row(k) = tracks[k].v;
-  const Vector first_lengths = model_.lengths(stacked.topRows(std::ssize(rows)));
-  for (Index k = 0; k < first_lengths.size(); ++k) tracks[k].last_length = first_lengths[k];
+  const std::vector<ChangeSize> first_sizes = sizes_of(moving, &Track::v);
+  for (std::size_t k = 0; k < tracks.size(); ++k) {
+    tracks[k].size = tracks[k].step_size = first_sizes[k];
+    tracks[k].step_length = model_.error_scale(model_.typical_step()).relative(first_sizes[k], first_sizes[k]);
+  }
 
   for (int count = 0; count < most_sweeps && !moving.empty(); ++count) {
     check_interrupt();
     sweep(moving);
     std::vector<Track*> stepped;
     for (Track* track : moving) {
-      Vector gradient = model_.linear_gradient(track->row, track->v);
-      gradient += track->remainder;
-      // A step may seem to overshoot by rounding alone: if it is tiny, or was taken in lower precision.
-      const bool judged = track->last_length > 1e-3 * tolerance * model_.typical_change() && !track->forget;
-      if (judged && retreats(*track, gradient)) continue;
-      track->step = next_step(*track, gradient);
-      if (!std::isfinite(dot(in(track->step), in(track->step)))) track->state = Track::State::failed;
-      if (track->state == Track::State::failed) continue;
-      track->gradient = std::move(gradient);
-      track->v += track->step;
-      const Index first = stride * std::ssize(stepped);
-      stacked.row(first) = track->step;
-      stacked.row(first + 1) = track->v;
-      if (stride > 2) stacked.row(first + 2) = track->v - model_.one_step(track->row);
-      stepped.push_back(track);
+      if (advance(*track, tolerance)) stepped.push_back(track);
     }
-    const Vector lengths = model_.lengths(stacked.topRows(stride * std::ssize(stepped)));
-    for (Index k = 0; k < std::ssize(stepped); ++k) {
-      Track& track = *stepped[k];
-      const double size = lengths[stride * k + 1];
-      const double travelled = stride > 2 ? lengths[stride * k + 2] : 0;
-      const double scale = std::max(size, model_.typical_change());
-      track.error = error_after(track, lengths[stride * k], size, scale);
-      track.last_length = lengths[stride * k];
-      if (track.state == Track::State::moving &&
-          track.error <= std::max(tolerance * scale, share * travelled)) {
-        track.state = Track::State::solved;
+    const std::vector<ChangeSize> steps = sizes_of(stepped, &Track::step);
+    const std::vector<ChangeSize> sizes = sizes_of(stepped, &Track::v);
+    for (std::size_t k = 0; k < stepped.size(); ++k) {
+      stepped[k]->last_step_size = std::exchange(stepped[k]->step_size, steps[k]);
+      stepped[k]->size = sizes[k];
+    }
+    const ErrorScale scale = error_scale(tracks);
+    for (Track* track : stepped) {
+      track->step_length = scale.relative(track->step_size, track->size);
+      track->error = error_after(*track, scale);
+      if (share) {
+        const Vector journey = track->v - model_.one_step(track->row);
+        track->travelled = scale.relative(model_.sizes(journey.transpose())[0], track->size);
       }
+      const double aim = std::max(tolerance, share.value_or(0) * std::min(1.0, track->travelled));
+      if (track->state == Track::State::moving && track->error <= aim) track->state = Track::State::solved;
     }
     std::erase_if(moving, [](const Track* track) { return track->state != Track::State::moving; });
   }

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <tuple>
 
 #include <ermine/model/loss.hpp>
 
@@ -48,39 +47,65 @@ void prox_chunk(const Loss& loss, In z, In y, double step, Out r) {
   }
 }
 
-/// The two predictions whose slopes give the curvature at z. They never lie across a kink, where the difference
-/// would mix two curvatures. Between the kinks of a piecewise quadratic loss any difference is exact, and a
-/// wide one loses fewer digits.
-std::pair<double, double> stencil(double z, const std::vector<double>& kinks, bool piecewise_quadratic) {
-  const double step = piecewise_quadratic ? 1 + std::abs(z) : 1e-5 + 1e-10 * std::abs(z);
-  double below = z - step;
-  double above = z + step;
-  for (const double kink : kinks) {
-    if (kink <= z) below = std::max(below, kink);
-    if (kink > z) above = std::min(above, kink);
+/// The slope's rise from z - step to z + step, over that distance, for one chunk. The two points never lie
+/// across a kink, where the difference would mix two curvatures. `noise` gets the size of each quotient's
+/// rounding.
+void slope_quotients(const Loss& loss, In z, In y, const LossChunk& steps, Out result, LossChunk& noise) {
+  const std::size_t count = z.size();
+  LossChunk above{};
+  LossChunk below{};
+  LossChunk slope_below{};
+  for (std::size_t k = 0; k < count; ++k) {
+    below[k] = z[k] - steps[k];
+    above[k] = z[k] + steps[k];
+    for (const double kink : loss.kinks(y[k])) {
+      if (kink <= z[k]) below[k] = std::max(below[k], kink);
+      if (kink > z[k]) above[k] = std::min(above[k], kink);
+    }
   }
-  return {below, above};
+  loss.slope(In(above).first(count), y, result);
+  loss.slope(In(below).first(count), y, Out(slope_below).first(count));
+  for (std::size_t k = 0; k < count; ++k) {
+    noise[k] = slope_rounding * std::abs(result[k]) / (above[k] - below[k]);
+    result[k] = (result[k] - slope_below[k]) / (above[k] - below[k]);
+    if (!(result[k] > noise[k])) result[k] = 0;  // or a flat zone would pass for a curved one
+  }
+}
+
+void curvature_chunk(const Loss& loss, In z, In y, bool piecewise_quadratic, Out result) {
+  const std::size_t count = z.size();
+  LossChunk steps{};
+  LossChunk noise{};
+  // Between the kinks of a piecewise quadratic loss any step is exact, and a long one loses fewer digits.
+  for (std::size_t k = 0; k < count; ++k)
+    steps[k] = piecewise_quadratic ? 1 + std::abs(z[k]) : 1e-5 + 1e-10 * std::abs(z[k]);
+  slope_quotients(loss, z, y, steps, result, noise);
+
+  // Far out in a robust loss's tail, a short step leaves under three digits. A thousandth of the residual does
+  // better. It may reach an undeclared kink, so its answer is used only if the short step allows it.
+  const auto has_few_digits = [&](std::size_t k) { return result[k] < 1e3 * noise[k]; };
+  bool any = false;
+  for (std::size_t k = 0; k < count; ++k) {
+    any = any || has_few_digits(k);
+    steps[k] = std::max(steps[k], 1e-3 * std::abs(z[k] - y[k]));
+  }
+  if (!any || piecewise_quadratic) return;
+  LossChunk longer{};
+  LossChunk longer_noise{};
+  slope_quotients(loss, z, y, steps, Out(longer).first(count), longer_noise);
+  for (std::size_t k = 0; k < count; ++k) {
+    if (has_few_digits(k) && longer[k] <= result[k] + 2 * noise[k]) result[k] = longer[k];
+  }
 }
 
 }  // namespace
 
 void Loss::curvature(In z, In y, Out result) const {
   const bool piecewise_quadratic = traits().piecewise_quadratic;
-  LossChunk above{};
-  LossChunk below{};
-  LossChunk slope_below{};
   for (std::size_t first = 0; first < z.size(); first += loss_chunk) {
     const std::size_t count = std::min(loss_chunk, z.size() - first);
-    for (std::size_t k = 0; k < count; ++k)
-      std::tie(below[k], above[k]) = stencil(z[first + k], kinks(y[first + k]), piecewise_quadratic);
-    const Out part = result.subspan(first, count);
-    slope(In(above).first(count), y.subspan(first, count), part);
-    slope(In(below).first(count), y.subspan(first, count), Out(slope_below).first(count));
-    for (std::size_t k = 0; k < count; ++k) {
-      // A difference within the slopes' own rounding is none, or a flat zone would pass for a curved one.
-      const double rise = part[k] - slope_below[k];
-      part[k] = rise > slope_rounding * std::abs(part[k]) ? rise / (above[k] - below[k]) : 0;
-    }
+    curvature_chunk(*this, z.subspan(first, count), y.subspan(first, count), piecewise_quadratic,
+                    result.subspan(first, count));
   }
 }
 

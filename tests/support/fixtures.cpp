@@ -7,6 +7,8 @@
 
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/random.hpp>
+#include <ermine/base/text.hpp>
+#include <ermine/fit/kinks.hpp>
 #include <ermine/pipeline/run.hpp>
 
 namespace ermine::testing {
@@ -112,18 +114,28 @@ AllDeletions delete_each(const Problem& problem, LooMethod method) {
     all.inexactness(block.rows) = block.inexactness;
   });
   all.w = fitted.w;
+  all.for_scale = method == LooMethod::one_step ? delete_each(problem, LooMethod::exact).changes : all.changes;
   return all;
 }
 
 Vector deletion_errors(const Problem& problem, const AllDeletions& found, const std::vector<Index>& rows,
                        const Refit& refit) {
   const Vector w = refit(problem, found.w);
-  const double typical = std::max(median(to_std(found.changes.rowwise().norm())), 1e-9 * w.norm() + 1e-300);
+  const auto typical_of = [&](Index columns) {
+    return std::max(median(to_std(found.for_scale.leftCols(columns).rowwise().norm())),
+                    1e-9 * w.norm() + 1e-300);
+  };
+  const std::array<std::pair<Index, double>, 2> parts{{{problem.columns(), typical_of(problem.columns())},
+                                                       {problem.penalised(), typical_of(problem.penalised())}}};
   Vector errors = Vector::Constant(std::ssize(rows), undefined);
   parallel_for(std::ssize(rows), [&](Index k) {
     if (found.info.status[rows[k]] != "ok") return;
     const Vector truth = refit(remove_row(problem, rows[k]), w) - w;
-    errors[k] = (found.changes.row(rows[k]).transpose() - truth).norm() / std::max(truth.norm(), typical);
+    const Vector error = found.changes.row(rows[k]).transpose() - truth;
+    Eigen::Array2d relative;
+    for (Index part = 0; const auto& [columns, typical] : parts)
+      relative[part++] = error.head(columns).norm() / std::max(truth.head(columns).norm(), typical);
+    errors[k] = relative.maxCoeff<Eigen::PropagateNaN>();
   });
   return errors;
 }
@@ -137,14 +149,50 @@ std::vector<Index> telling_rows(const AllDeletions& found, Index count) {
   return {rows.begin(), rows.end()};
 }
 
-void check_honest(const Problem& problem, const AllDeletions& found, Index count, const Refit& refit) {
+namespace {
+
+/// What is wrong with a row's status, or "". A status is true if a solve of the other rows, from nothing, ends
+/// so.
+std::string status_fault(const Problem& problem, Index row, const std::string& status) {
+  const Outcome outcome = solve(remove_row(problem, row), {}, to_rounding).outcome;
+  const bool claims_many_fits = status == "leverage 1" || status == "the fit is not unique";
+  if (status == "the fit is not unique" && !fit(problem, to_rounding).unique) return "";
+  const std::string claimed = claims_many_fits ? status_text(Outcome::not_unique) : status;
+  if (outcome != Outcome::stalled && claimed == status_text(outcome)) return "";
+  return fmt::format("its status is '{}', and a refit's is '{}'", status, status_text(outcome));
+}
+
+}  // namespace
+
+std::vector<std::string> dishonest_rows(const Problem& problem, const AllDeletions& found, Index count,
+                                        const Refit& refit) {
+  std::vector<std::string> faults;
+  const auto add = [&](Index i, const std::string& fault) {
+    if (!fault.empty()) faults.push_back(fmt::format("row {}: {}", i, fault));
+  };
+  for (Index i = 0, statuses_tried = 0; i < problem.rows(); ++i) {
+    const std::string& status = found.info.status[i];
+    const bool delivered = found.changes.row(i).allFinite() && std::isfinite(found.inexactness[i]);
+    if (delivered != (status == "ok"))
+      add(i, delivered ? "it has both a status and an answer" : "it has no answer");
+    if (status == status_text(Outcome::stalled)) add(i, "it did not converge");
+    if (status != "ok" && statuses_tried++ < count) add(i, status_fault(problem, i, status));
+  }
   const std::vector<Index> rows = telling_rows(found, count);
   const Vector errors = deletion_errors(problem, found, rows, refit);
   for (Index k = 0; k < errors.size(); ++k) {
-    INFO("row ", rows[k], ", error ", errors[k], ", inexactness ", found.inexactness[rows[k]]);
-    CHECK(found.info.status[rows[k]] != "not converged");
-    CHECK_FALSE(errors[k] > std::max(1e-6, 10 * found.inexactness[rows[k]]));
+    const Index i = rows[k];
+    if (found.info.status[i] != "ok") continue;
+    if (!(errors[k] <= std::max(1e-6, 10 * found.inexactness[i])))
+      add(i, fmt::format("its error is {:.2g}, and its inexactness {:.2g}", errors[k], found.inexactness[i]));
+    if (ridge_strength(*problem.penalty) == 0 || has_kinks(*problem.loss))
+      add(i, status_fault(problem, i, "ok"));
   }
+  return faults;
+}
+
+void check_honest(const Problem& problem, const AllDeletions& found, Index count, const Refit& refit) {
+  CHECK(join(dishonest_rows(problem, found, count, refit), 3) == "");
 }
 
 }  // namespace ermine::testing

@@ -64,20 +64,26 @@ struct AllDeletions {
   Matrix changes;
   Vector inexactness;
   Deletions info;
+  Matrix for_scale;  ///< the changes whose median errors are relative to: exact ones, even for one step
 };
 AllDeletions delete_each(const Problem& problem, LooMethod method);
 
 using Refit = std::function<Vector(const Problem&, const Vector& start)>;
 
 /// The error of each of `rows` against a refit, relative to the larger of its own and the median change.
-/// Undefined for a row that has a status.
+/// That is for all of w or for its penalised part, whichever is worse. Undefined for a row that has a status.
 Vector deletion_errors(const Problem& problem, const AllDeletions& found, const std::vector<Index>& rows,
                        const Refit& refit = plain_newton);
 
 /// About `count` rows, evenly spread, and those whose deletion moves w most or is least exact.
 std::vector<Index> telling_rows(const AllDeletions& found, Index count);
 
-/// On those rows, no true error exceeds both 1e-6 and ten times the row's inexactness.
+/// Every row must have either a finite answer or a status. On about `count` rows of each kind, no true error
+/// may exceed both 1e-6 and ten times the row's inexactness, and a refit must confirm the status. Gives the
+/// faults.
+std::vector<std::string> dishonest_rows(const Problem& problem, const AllDeletions& found, Index count,
+                                        const Refit& refit = plain_newton);
+/// Checks that there are none.
 void check_honest(const Problem& problem, const AllDeletions& found, Index count,
                   const Refit& refit = plain_newton);
 
