@@ -21,22 +21,28 @@ class LossProbe {
         [&](std::size_t k) { return at(k); });
   }
 
+  /// A jump at a declared kink stays as the two points close in on it.
+  void continuity() {
+    for (const double kink : kinks_) {
+      const double near = 1e-12 * (1 + std::abs(kink));
+      const std::vector<double> slopes =
+          call("slope", &Loss::slope, {kink - 100 * near, kink - near, kink + near, kink + 100 * near});
+      const bool stays = slopes[2] - slopes[1] > (slopes[3] - slopes[0]) / 2;
+      verdict_.expect("it is differentiable", !stays || nearly(slopes[2], slopes[1], 1e-8), [&] {
+        return fmt::format("at z = {:.5g}, y = {}, slope jumps from {:.7g} to {:.7g}; round that corner off",
+                           kink, y_, slopes[1], slopes[2]);
+      });
+    }
+  }
+
   void derivatives() {
-    constexpr double step = 1e-6;
-    const auto differences = [&](const char* name, void (Loss::*method)(In, In, Out) const) {
-      std::vector<double> moved = z_;
-      for (double& z : moved) z += step;
-      std::vector<double> result = call(name, method, moved);
-      for (double& z : moved) z -= 2 * step;
-      for (std::size_t k = 0; const double below : call(name, method, moved)) {
-        result[k] = (result[k] - below) / (2 * step);
-        ++k;
-      }
-      return result;
-    };
-    const std::vector<double> slopes = differences("value", &Loss::value);
-    const std::vector<double> curvatures = differences("slope", &Loss::slope);
+    const std::vector<double> slopes = measured_rates("value", &Loss::value, slopes_);
+    const std::vector<double> curvatures = measured_rates("slope", &Loss::slope, curvatures_);
     for (std::size_t k = 0; k < z_.size(); ++k) {
+      verdict_.expect(
+          "it is convex", k == 0 || slopes_[k] >= slopes_[k - 1] - 1e-12 * std::abs(slopes_[k]), [&] {
+            return fmt::format("{}, slope falls from {:.7g} to {:.7g}", at(k), slopes_[k - 1], slopes_[k]);
+          });
       verdict_.expect("slope is the derivative of value", nearly(slopes_[k], slopes[k], 1e-5), [&] {
         return fmt::format("{}, slope is {:.7g} and value changes at the rate {:.7g}", at(k), slopes_[k],
                            slopes[k]);
@@ -47,21 +53,17 @@ class LossProbe {
                         return fmt::format("{}, curvature is {:.7g} and slope changes at the rate {:.7g}",
                                            at(k), curvatures_[k], curvatures[k]);
                       });
-      verdict_.expect(
-          "it is convex", k == 0 || slopes_[k] >= slopes_[k - 1] - 1e-12 * std::abs(slopes_[k]), [&] {
-            return fmt::format("{}, slope falls from {:.7g} to {:.7g}", at(k), slopes_[k - 1], slopes_[k]);
-          });
     }
   }
 
-  void prox() {
+  void prox(double tolerance) {
     for (const double step : {0.01, 1.0, 50.0}) {
       const auto r = verdict_.filled(
           "prox", z_.size(), [&](Out result) { loss_.prox(z_, labels_, step, result); },
           [&](std::size_t k) { return at(k); });
       const std::vector<double> slopes = call("slope", &Loss::slope, r);
       for (std::size_t k = 0; k < z_.size(); ++k) {
-        verdict_.expect("prox is optimal", nearly(r[k] + step * slopes[k], z_[k], 1e-8), [&] {
+        verdict_.expect("prox is optimal", nearly(r[k] + step * slopes[k], z_[k], tolerance), [&] {
           return fmt::format("{} and step {}, r + step slope(r) is {:.9g}, and should be z", at(k), step,
                              r[k] + step * slopes[k]);
         });
@@ -69,14 +71,22 @@ class LossProbe {
     }
   }
 
-  void traits() {
+  void piecewise_quadratic() {
+    const bool declared = loss_.traits().piecewise_quadratic;
+    for (std::size_t k = 1; k < z_.size(); ++k) {
+      if (kink_within(z_[k - 1], z_[k])) continue;
+      verdict_.expect("the trait piecewise_quadratic is not misdeclared",
+                      !declared || nearly(curvatures_[k], curvatures_[k - 1], 1e-6),
+                      [&] { return at(k) + ", curvature changes with no declared kink"; });
+    }
+  }
+
+  /// What the solvers can do without.
+  void hints() {
     const LossTraits traits = loss_.traits();
     const double largest = *std::max_element(curvatures_.begin(), curvatures_.end());
     for (std::size_t k = 1; k < z_.size(); ++k) {
       if (kink_within(z_[k - 1], z_[k])) continue;
-      verdict_.expect("the trait piecewise_quadratic is not misdeclared",
-                      !traits.piecewise_quadratic || nearly(curvatures_[k], curvatures_[k - 1], 1e-6),
-                      [&] { return at(k) + ", curvature changes with no declared kink"; });
       verdict_.expect(
           "its kinks are declared",
           std::abs(curvatures_[k] - curvatures_[k - 1]) < 0.2 * largest || !jumps(z_[k - 1], z_[k], largest),
@@ -92,6 +102,30 @@ class LossProbe {
   }
 
  private:
+  /// The method's rate of change at each point. No one step suits a loss of any width, so any of several that
+  /// confirms the claimed rate counts.
+  std::vector<double> measured_rates(const char* name, void (Loss::*method)(In, In, Out) const,
+                                     const std::vector<double>& claimed) {
+    call(name, method, z_);
+    std::vector<double> rates(z_.size(), infinity);
+    for (const double step : {1e-6, 1e-8, 1e-4, 1e-2, 1.0, 1e2}) {
+      const auto shifted = [&](double shift) {
+        std::vector<double> moved = z_;
+        for (double& z : moved) z += shift;
+        std::vector<double> values(z_.size(), undefined);
+        (loss_.*method)(moved, labels_, values);
+        return values;
+      };
+      const std::vector<double> above = shifted(step);
+      const std::vector<double> below = shifted(-step);
+      for (std::size_t k = 0; k < z_.size(); ++k) {
+        const double rate = (above[k] - below[k]) / (2 * step);
+        if (std::isinf(rates[k]) || nearly(claimed[k], rate, 1e-5)) rates[k] = rate;
+      }
+    }
+    return rates;
+  }
+
   [[nodiscard]] std::string at(std::size_t k) const { return fmt::format("at z = {:.5g}, y = {}", z_[k], y_); }
 
   [[nodiscard]] bool kink_within(double low, double high) const {
@@ -125,16 +159,25 @@ class LossProbe {
   std::vector<double> curvatures_;
 };
 
+std::vector<double> labels_to_try(Labels labels, Scrutiny scrutiny) {
+  if (labels == Labels::binary) return {-1, 1};
+  if (labels == Labels::count) return {0, 1, 7};
+  // A loss may be meant only for positive labels, or for shares, and no trait says so.
+  if (scrutiny == Scrutiny::before_use) return {0.3, 0.8};
+  return {0, 1, -2.3};
+}
+
 }  // namespace
 
-void check_loss(const Loss& loss, Verdict& verdict) {
-  const Labels labels = loss.traits().labels;
-  for (const double y : labels == Labels::binary ? std::vector{-1.0, 1.0}
-                                                 : std::vector{0.0, 1.0, labels == Labels::count ? 7 : -2.3}) {
+void check_loss(const Loss& loss, Verdict& verdict, Scrutiny scrutiny) {
+  const bool thorough = scrutiny == Scrutiny::thorough;
+  for (const double y : labels_to_try(loss.traits().labels, scrutiny)) {
     LossProbe probe(loss, y, verdict);
+    probe.continuity();
+    probe.piecewise_quadratic();
     probe.derivatives();
-    probe.prox();
-    probe.traits();
+    probe.prox(thorough ? 1e-8 : 1e-6);
+    if (thorough) probe.hints();
   }
 }
 

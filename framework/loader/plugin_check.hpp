@@ -21,8 +21,17 @@ class Verdict {
 /// Tests a plugin, built with these parameters, against its own other methods and its declared traits.
 Verdict check_plugin(const LoadedPlugin& plugin, Value parameters, const PluginSource& others);
 
-void check_loss(const Loss& loss, Verdict& verdict);
-void check_penalty(const Penalty& penalty, Verdict& verdict);
+enum class Scrutiny {
+  thorough,    ///< everything, for the plugin's author
+  before_use,  ///< only what would make results wrong, and with room for a prox that is found by iteration
+};
+
+inline constexpr Index usual_check_size = 10;
+
+void check_loss(const Loss& loss, Verdict& verdict, Scrutiny scrutiny = Scrutiny::thorough);
+/// On `size` coefficients.
+void check_penalty(const Penalty& penalty, Verdict& verdict, Scrutiny scrutiny = Scrutiny::thorough,
+                   Index size = usual_check_size);
 
 inline bool nearly(double found, double wanted, double tolerance) {
   return std::abs(found - wanted) <= tolerance * (1 + std::abs(wanted));

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <ermine/base/text.hpp>
+#include <ermine/loader/first_use_check.hpp>
 #include <ermine/loader/locations.hpp>
 #include <ermine/loader/registry.hpp>
 
@@ -25,6 +26,7 @@ InputError duplicate_error(const std::string& where, const LoadedPlugin& first, 
 
 Registry::Registry(const std::vector<std::string>& folders) {
   scan(own_folder() / "plugins");
+  for (const auto& [name, file] : files_) shipped_.insert(file);
   for (const std::string& folder : folders) {
     if (!fs::is_directory(folder))
       throw InputError(folder, "this plugin folder does not exist", "Give the folder that holds the .so files");
@@ -118,9 +120,11 @@ std::unique_ptr<Plugin> Registry::create(const std::string& kind, Params& params
     if (matches.size() > 1) throw duplicate_error(params.where("name"), matches[0], matches[1]);
     used_.emplace(std::pair(kind, name), matches[0]);
   }
-  const PluginEntry* entry = used_.at({kind, name}).entry;
+  const LoadedPlugin plugin = used_.at({kind, name});
   lock.unlock();  // a plugin may build another
-  return std::unique_ptr<Plugin>(entry->create(params));
+  std::unique_ptr<Plugin> built(plugin.entry->create(params));
+  if (shipped_.contains(plugin.file)) return built;
+  return checked_before_use(std::move(built), plugin, params.where("name"));
 }
 
 std::vector<fs::path> Registry::used() const {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include <ermine/model/plugin.hpp>
 
@@ -36,6 +37,7 @@ class Registry : public PluginSource {
   void scan(const std::filesystem::path& folder);
 
   std::multimap<std::string, std::filesystem::path> files_;
+  std::set<std::filesystem::path> shipped_;  ///< the others are checked before use
   mutable std::mutex mutex_;
   mutable std::map<std::pair<std::string, std::string>, LoadedPlugin> used_;
 };

@@ -64,9 +64,12 @@ std::vector<Index> sole_supports(const Problem& problem) {
   return rows;
 }
 
+bool very_tall(const Problem& problem) {
+  return problem.rows() > std::max<Index>(20000, 50 * problem.columns());
+}
+
 bool too_tall_for_exact(const Problem& problem) {
-  return ridge_strength(*problem.penalty) && !problem.loss->traits().piecewise_quadratic &&
-         problem.rows() > std::max<Index>(20000, 50 * problem.columns());
+  return ridge_strength(*problem.penalty) && !problem.loss->traits().piecewise_quadratic && very_tall(problem);
 }
 
 Deletions leave_one_out(const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink,

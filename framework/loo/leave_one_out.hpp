@@ -8,8 +8,10 @@ namespace ermine {
 
 enum class LooMethod { automatic, exact, one_step, refit };
 
-/// `automatic` is exact unless the loss is smooth, the penalty is quadratic, and there are more than 20,000
-/// rows and 50 for each column.
+/// More than 20,000 rows, and 50 for each column.
+bool very_tall(const Problem& problem);
+
+/// `automatic` is exact unless the loss is smooth, the penalty is quadratic, and the data are very tall.
 bool too_tall_for_exact(const Problem& problem);
 
 /// The rows that hold the intercept finite all alone: the only one of their class.

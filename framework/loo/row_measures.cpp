@@ -73,6 +73,7 @@ RowMeasures measure_rows(const Problem& problem, const Fit& fitted, const Measur
     const ErrorDrops drops = options.test_error->drops(polished.w, digests);
     measures.influence = n * drops.drop;
     measures.influence_se = n * drops.standard_error;
+    measures.influence_pooled_se = n * drops.pooled_error;
   }
   return measures;
 }

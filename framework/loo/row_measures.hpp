@@ -15,6 +15,7 @@ struct RowMeasures {
   Vector dfbeta;        ///< n |w - w(i)|^2, without the intercept
   Vector cook;          ///< n |X (w - w(i))|^2 / |X w - y|^2, weighted
   Vector inexactness;
+  Vector influence_pooled_se;  ///< see ErrorDrops
 };
 
 struct MeasureOptions {

@@ -1,4 +1,5 @@
 #include <ermine/data/covariance.hpp>
+#include <ermine/loo/error_expansion.hpp>
 #include <ermine/loo/leave_one_out.hpp>
 #include <ermine/loo/test_error.hpp>
 #include <ermine/numerics/surface.hpp>
@@ -6,7 +7,18 @@
 namespace ermine {
 namespace {
 
-/// A digest is the drop and its standard error.
+/// The expansion serves a change only where it proves its standard error right to this share.
+constexpr double expansion_accuracy = 1e-3;
+
+/// For each change, sums over test rows with shares s, whose predictions move by m and whose errors drop by d.
+struct DropSums {
+  explicit DropSums(Index changes) : sums(Eigen::ArrayXXd::Zero(changes, 4)) {}
+
+  enum Column { s_d, s2_d, s2_d2, s2_m2 };
+  Eigen::ArrayXXd sums;
+};
+
+/// A digest is the drop and its two standard errors.
 class ErrorOnRows : public TestError {
  public:
   ErrorOnRows(const Model& model, const Metric& metric, const RowsView& test)
@@ -22,71 +34,73 @@ class ErrorOnRows : public TestError {
   }
 
   [[nodiscard]] Matrix digest(const Vector& w, const MatrixIn& changes) const override {
-    if (!too_tall_for_exact(model_.problem) || x_.rows() < 50 * x_.cols() || !metric_.traits().continuous)
-      return row_by_row(w, changes);
-    const std::shared_ptr<const Expansion> expansion = expansion_at(w);
-    const auto forms = [&](const Matrix& form) {
-      return Vector((changes * form).cwiseProduct(changes).rowwise().sum());
-    };
-    Matrix digests = Matrix::Zero(changes.rows(), 3);
-    digests.col(0) = -(changes * expansion->gradient + forms(expansion->hessian) / 2);
-    digests.col(1) = forms(expansion->covariance).cwiseMax(0).cwiseSqrt();
-    const Vector moves = forms(expansion->gram);
+    const std::shared_ptr<const Expanded> expanded = expanded_at(w);
+    if (!expanded->bulk) return digests_from(row_by_row(x_, y_, shares_, w, changes), expanded->usual_slope);
+    DropSums total = row_by_row(expanded->x_apart, y_(expanded->bulk->set_apart()),
+                                shares_(expanded->bulk->set_apart()), w, changes);
+    const ErrorExpansion::Sums bulk = expanded->bulk->sums(changes);
+    total.sums.col(DropSums::s_d) += bulk.mean.array();
+    total.sums.col(DropSums::s2_d) += bulk.first_power.array();
+    total.sums.col(DropSums::s2_d2) += bulk.second_power.array();
+    total.sums.col(DropSums::s2_m2) += bulk.squared_moves.array();
+    Matrix digests = digests_from(total, expanded->usual_slope);
     std::vector<Index> large;
-    for (Index k = 0; k < moves.size(); ++k) {
-      if (!(moves[k] < square(expansion->step))) large.push_back(k);
+    for (Index k = 0; k < changes.rows(); ++k) {
+      if (!(bulk.doubt[k] <= expansion_accuracy * digests(k, 1))) large.push_back(k);
     }
-    if (!large.empty()) digests(large, Eigen::all) = row_by_row(w, changes(large, Eigen::all));
+    if (!large.empty())
+      digests(large, Eigen::all) =
+          digests_from(row_by_row(x_, y_, shares_, w, changes(large, Eigen::all)), expanded->usual_slope);
     return digests;
   }
 
   [[nodiscard]] ErrorDrops drops(const Vector& /*w*/, const Matrix& digests) const override {
-    return {digests.col(0), digests.col(1)};
+    return {digests.col(0), digests.col(1), digests.col(2)};
   }
 
  private:
-  /// On very tall data, n times the test rows is too much work. There, a change that moves the test predictions
-  /// by less than a thousandth of their spread gets the error's expansion to second order.
-  struct Expansion {
+  struct Expanded {
     Vector w;
-    double step;
-    Vector gradient;
-    Matrix hessian;
-    Matrix covariance;  ///< of the gradient, as a mean over test rows
-    Matrix gram;
+    std::optional<ErrorExpansion> bulk;  ///< nothing where every row is evaluated
+    Matrix x_apart;
+    double usual_slope = 0;  ///< the root mean square slope of the test rows' errors
   };
 
-  std::shared_ptr<const Expansion> expansion_at(const Vector& w) const {
+  /// Exact deletions get an expansion only if its mean is exact too.
+  std::shared_ptr<const Expanded> expanded_at(const Vector& w) const {
     const std::lock_guard lock(mutex_);
-    if (expansion_ && expansion_->w == w) return expansion_;
-    const Vector z = x_ * w;
-    const double step = 1e-3 * std::sqrt((z.array() - z.mean()).square().mean());
-    const auto errors_at = [&](double shift) {
+    if (expanded_ && expanded_->w == w) return expanded_;
+    auto found = std::make_shared<Expanded>(Expanded{w});
+    const ErrorExpansion::Errors errors_at = [&](const Vector& z) {
       Vector errors(z.size());
-      metric_.error(*model_.problem.loss, in(Vector(z.array() + shift)), in(y_), out(errors));
+      metric_.error(*model_.problem.loss, in(z), in(y_), out(errors));
       return errors;
     };
-    const Vector slopes = (errors_at(step) - errors_at(-step)) / (2 * step);
-    const Vector curvatures = (errors_at(step) + errors_at(-step) - 2 * errors_at(0)) / square(step);
-    const Vector gradient = x_.transpose() * shares_.cwiseProduct(slopes);
-    const Matrix spread = shares_.asDiagonal() * ((slopes.asDiagonal() * x_).rowwise() - gradient.transpose());
-    const auto form = [&](const Vector& weights) {
-      return Matrix(x_.transpose() * Matrix(weights.asDiagonal() * x_));
-    };
-    return expansion_ =
-               std::make_shared<Expansion>(Expansion{w, step, gradient, form(shares_.cwiseProduct(curvatures)),
-                                                     spread.transpose() * spread, form(shares_)});
+    const Vector z = x_ * w;
+    if (metric_.traits().continuous) {
+      const double step = 1e-6 * z.norm() / std::sqrt(static_cast<double>(z.size())) + 1e-9;
+      const Vector slopes = (errors_at(z.array() + step) - errors_at(z.array() - step)) / (2 * step);
+      found->usual_slope = std::sqrt(shares_.dot(slopes.cwiseAbs2()));
+    }
+    if (very_tall(model_.problem) && x_.rows() >= 50 * x_.cols() && metric_.traits().continuous) {
+      if (too_tall_for_exact(model_.problem) || ErrorExpansion::is_quadratic(errors_at, z)) {
+        found->bulk.emplace(errors_at, x_, z, shares_);
+        found->x_apart = x_(found->bulk->set_apart(), Eigen::all);
+      }
+    }
+    return expanded_ = std::move(found);
   }
 
-  [[nodiscard]] Matrix row_by_row(const Vector& w, const MatrixIn& changes) const {
+  [[nodiscard]] DropSums row_by_row(const Matrix& x, const Vector& labels, const Vector& all_shares,
+                                    const Vector& w, const MatrixIn& changes) const {
     constexpr Index tile_rows = 1024;
-    Matrix sums = Matrix::Zero(changes.rows(), 3);  // of s d, s^2 d and s^2 d^2, for shares s and drops d
-    for (Index first = 0; first < x_.rows(); first += tile_rows) {
-      const Index size = std::min(tile_rows, x_.rows() - first);
-      const auto shares = shares_.segment(first, size);
-      const In y = in(y_).subspan(first, size);
-      const Vector z = x_.middleRows(first, size) * w;
-      const Matrix moves = changes * x_.middleRows(first, size).transpose();
+    DropSums total(changes.rows());
+    for (Index first = 0; first < x.rows(); first += tile_rows) {
+      const Index size = std::min(tile_rows, x.rows() - first);
+      const Vector shares = all_shares.segment(first, size);
+      const In y = in(labels).subspan(first, size);
+      const Vector z = x.middleRows(first, size) * w;
+      const Matrix moves = changes * x.middleRows(first, size).transpose();
       Vector before(size);
       Vector after(size);
       Vector moved(size);
@@ -95,24 +109,35 @@ class ErrorOnRows : public TestError {
         moved = z + moves.row(k).transpose();
         metric_.error(*model_.problem.loss, in(moved), y, out(after));
         after = shares.cwiseProduct(before - after);
-        sums.row(k) += Eigen::RowVector3d(after.sum(), after.dot(shares), after.squaredNorm());
+        total.sums.row(k) +=
+            Eigen::Array<double, 1, 4>(after.sum(), after.dot(shares), after.squaredNorm(),
+                                       moves.row(k).cwiseProduct(shares.transpose()).squaredNorm());
       }
     }
+    return total;
+  }
+
+  [[nodiscard]] Matrix digests_from(const DropSums& total, double usual_slope) const {
+    const auto sum = [&](DropSums::Column column) { return total.sums.col(column); };
+    const auto mean = sum(DropSums::s_d);
+    const Eigen::ArrayXd second =
+        (sum(DropSums::s2_d2) - 2 * mean * sum(DropSums::s2_d) + mean.square() * squared_shares_).max(0);
     const auto count = static_cast<double>(x_.rows());
-    const auto mean = sums.col(0).array();
-    const Vector variance =
-        sums.col(2).array() - 2 * mean * sums.col(1).array() + mean.square() * shares_.squaredNorm();
-    sums.col(1) = (variance.cwiseMax(0) * (count > 1 ? count / (count - 1) : undefined)).cwiseSqrt();
-    return sums;
+    Matrix digests(mean.size(), 3);
+    digests.col(0) = mean;
+    digests.col(1) = (second * (count > 1 ? count / (count - 1) : undefined)).sqrt();
+    digests.col(2) = usual_slope * sum(DropSums::s2_m2).sqrt();
+    return digests;
   }
 
   mutable std::mutex mutex_;
-  mutable std::shared_ptr<const Expansion> expansion_;
+  mutable std::shared_ptr<const Expanded> expanded_;
   const Metric& metric_;
   const Model& model_;
   Matrix x_;
   Vector y_;
   Vector shares_;
+  double squared_shares_ = shares_.squaredNorm();
 };
 
 /// A digest is an Overlap.

@@ -10,6 +10,8 @@ namespace ermine {
 struct ErrorDrops {
   Vector drop;
   Vector standard_error;  ///< undefined where the error is exact
+  /// The standard error if any test row's slope could have come with any row's features. Empty if exact.
+  Vector pooled_error;
 };
 
 /// The test error of a model, in the population or on test rows. Coefficients are in the solvers' coordinates.

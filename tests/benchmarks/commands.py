@@ -50,6 +50,19 @@ def commands(folder: Path) -> None:
 
 
 @job
+def growth(folder: Path) -> None:
+    random = np.random.default_rng(0)
+    for name, sizes, flags in (("--changes all on 40 x 100,000", [(40, 10000), (40, 100000)], ["--changes", "all"]),
+                               ("--holdout on 100,000 x 10", [(10000, 10), (100000, 10)], ["--holdout", "0.3"])):
+        times = []
+        for n, d in sizes:
+            X = random.standard_normal((n, d))
+            np.savez(folder / "data.npz", X=X, y=X[:, 0] + random.standard_normal(n))
+            times.append(ermine(folder, "audit", folder / "data.npz", *flags, repeats=1)["command"])
+        compare(name, times[1], "15 audits of a tenth of the data", 15 * times[0], 1)
+
+
+@job
 def writing(folder: Path) -> None:
     from matplotlib.figure import Figure
     tall = [ROOT / "experiments/quickstart.yaml", "design={name: gaussian, d: 4, n: 400000, link: linear}",

@@ -13,7 +13,10 @@ DeletionSink LooCoefficients::prepare(const Run& run) {
   if (names_ == std::vector<std::string>{"all"} || names_ == std::vector<std::string>{"true"}) {
     requested_ = run.coefficient_order();
   } else {
-    for (const std::string& name : names_) requested_.push_back(run.coefficient_named(name, where_));
+    for (const std::string& name : names_) {
+      const Index j = run.coefficient_named(name, where_);
+      if (std::find(requested_.begin(), requested_.end(), j) == requested_.end()) requested_.push_back(j);
+    }
   }
   classical_ = is_least_squares(run.model->problem);
   if (run.data->truth && !classical_ && requested_.empty()) return nullptr;
@@ -44,7 +47,9 @@ void LooCoefficients::report(const Run& run, Results& results) const {
   results.table("coefficients").set("without_row", rows);
   for (Index k = 0; const Index j : requested_) {
     const Vector column = changes_->changes.col(classical_ ? j : k++);
-    run.row_table(results, "changes").set("change_" + run.feature_name(j), run.by_input_row(in(column)));
+    // Each name comes once. `set` would search for it, which on wide data takes longer than all else.
+    run.row_table(results, "changes")
+        .columns.push_back({"change_" + run.feature_name(j), run.by_input_row(in(column))});
   }
   if (classical_) report_classical(run, results);
 }

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <ermine/base/text.hpp>
-#include <ermine/numerics/testing.hpp>
+#include <ermine/loo/verdicts.hpp>
 #include <ermine/pipeline/run.hpp>
 #include <ermine/pipeline/step.hpp>
 #include <ermine/pipeline/steps/loo_coefficients.hpp>
@@ -22,18 +22,17 @@ Finding::Rank rank_of_rows(const Run& run) {
 /// "helpful" or "harmful". On test rows, only where Holm's test at 5% over all rows says so; else "unclear".
 std::vector<std::string> verdicts(const Run& run) {
   const RowMeasures& measures = *run.measures;
-  std::vector<double> p_values(measures.influence.size());
-  for (Index i = 0; i < measures.influence.size() && !run.data->truth; ++i) {
-    const double score = measures.influence[i] / measures.influence_se[i];
-    p_values[i] =
-        std::abs(score) > 2 ? two_sided_p(score, static_cast<double>(run.data->test.x.rows() - 1)) : 1;
-  }
-  p_values = holm(p_values);
-  std::vector<std::string> words(p_values.size());
+  const std::vector<double>& labels = run.data->test.y;
+  std::vector<bool> clear(measures.influence.size(), run.data->truth.has_value());
+  if (!run.data->truth && labels_can_judge(labels))
+    clear = clear_drops({measures.influence, measures.influence_se, measures.influence_pooled_se},
+                        std::ssize(labels));
+  std::vector<std::string> words(clear.size());
   for (Index i = 0; i < measures.influence.size(); ++i) {
     if (std::isnan(measures.influence[i])) continue;
-    const bool clear = p_values[i] < 0.05 && measures.influence[i] != 0;
-    words[i] = !clear ? "unclear" : (measures.influence[i] < 0 ? "helpful" : "harmful");
+    words[i] = "unclear";
+    if (clear[i] && measures.influence[i] < 0) words[i] = "helpful";
+    if (clear[i] && measures.influence[i] > 0) words[i] = "harmful";
   }
   return words;
 }
@@ -75,6 +74,12 @@ void report_influence(const Run& run, Value& summary, Results& results) {
         rank_of_rows(run), heading,
         run.show_rows(results, rows,
                       {"influence", "influence_se", run.data->truth ? "" : "verdict", "dfbeta", "leverage"}));
+  }
+  if (!run.data->truth && !labels_can_judge(run.data->test.y)) {
+    results.note(
+        fmt::format("fewer than {} test rows differ from their most common label, which is too few to "
+                    "call any row helpful or harmful",
+                    fewest_unusual_labels));
   }
   if (!run.data->truth && !run.settings.metric->traits().continuous) {
     results.note(
