@@ -4,6 +4,7 @@ project(ermine VERSION 0.1.0 LANGUAGES CXX
 
 option(ERMINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ERMINE_MPI "Build the MPI module, if MPI is found" ON)
+option(ERMINE_ARROW "Build the module for Parquet and Feather, if Arrow is found" ON)
 option(ERMINE_PYTHON "Build the Python package" OFF)
 option(ERMINE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

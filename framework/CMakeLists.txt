@@ -14,7 +14,7 @@ target_compile_definitions(ermine_core PUBLIC EIGEN_MAX_ALIGN_BYTES=64)
 target_include_directories(ermine_core PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_include_directories(ermine_core SYSTEM PRIVATE ${OPENBLAS_INCLUDE})
 target_link_libraries(ermine_core PRIVATE Boost::headers fmt::fmt OpenMP::OpenMP_CXX ZLIB::ZLIB LibArchive::LibArchive
-                      ${XXHASH_LIBRARY} ${OPENBLAS_LIBRARY} ${LAPACKE_LIBRARY})
+                      pugixml::pugixml ${READSTAT_LIBRARY} ${CMAKE_DL_LIBS} ${XXHASH_LIBRARY} ${OPENBLAS_LIBRARY} ${LAPACKE_LIBRARY})
 
 # The engine is everything from the solvers to the pipeline.
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
@@ -50,6 +50,17 @@ if(TARGET MPI::MPI_CXX)
   ermine_finds_libraries_in(ermine_mpi "$ORIGIN/..")
   add_dependencies(ermine_runner ermine_mpi)
   install(TARGETS ermine_mpi LIBRARY DESTINATION lib/ermine)
+endif()
+
+if(TARGET Parquet::parquet_shared)
+  add_library(ermine_arrow MODULE data/arrow/arrow_reader.cpp)
+  set_target_properties(ermine_arrow PROPERTIES PREFIX "" OUTPUT_NAME arrow_reader
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ermine)
+  target_link_libraries(ermine_arrow PRIVATE ermine_core Parquet::parquet_shared)
+  ermine_finds_libraries_in(ermine_arrow "$ORIGIN/..")
+  add_dependencies(ermine_runner ermine_arrow)
+  add_dependencies(ermine_library ermine_arrow)
+  install(TARGETS ermine_arrow LIBRARY DESTINATION lib/ermine)
 endif()
 
 if(ERMINE_PYTHON)

@@ -3,7 +3,7 @@ find_package(doctest REQUIRED)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS framework/*.cpp plugins/*.cpp support/*.cpp)
 add_executable(ermine_tests ${test_sources})
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # it holds doctest's implementation
-target_link_libraries(ermine_tests PRIVATE ermine_engine doctest::doctest)
+target_link_libraries(ermine_tests PRIVATE ermine_engine doctest::doctest LibArchive::LibArchive ${READSTAT_LIBRARY})
 target_include_directories(ermine_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(ermine_tests PRIVATE -O1)
 target_compile_definitions(ermine_tests PRIVATE ERMINE_SHARED="${PROJECT_SOURCE_DIR}/../shared")

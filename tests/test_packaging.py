@@ -79,7 +79,8 @@ def test_the_debian_package(tmp_path, install_script):
          "-D", f"CPACK_INSTALL_CMAKE_PROJECTS={install_script.parent};ermine;ALL;/", cwd=tmp_path)
     package = next(tmp_path.glob("*.deb"))
     depends = call("dpkg-deb", "--field", package, "Depends")
-    assert all(name in depends for name in ("libopenblas0-openmp", "libyaml-cpp", "libarchive", "libfmt"))
+    assert all(name in depends for name in ("libopenblas0-openmp", "libyaml-cpp", "libarchive", "libfmt",
+                                            "libpugixml", "libreadstat"))
     call("apt-get", "install", "--simulate", package)
     call("dpkg-deb", "--extract", package, tmp_path / "root")
     assert "logistic" in call(tmp_path / "root/usr/bin/ermine", "plugins")

@@ -1,3 +1,5 @@
+#include <set>
+
 #include <ermine/cli/commands.hpp>
 #include <ermine/loader/registry.hpp>
 #include <ermine/pipeline/file_spec.hpp>
@@ -33,7 +35,8 @@ void apply_flags(const CommandLine& line, Spec& spec) {
 
 std::string data_name(const CommandLine& line) {
   const std::filesystem::path file = std::filesystem::path(line.subject).filename();
-  return (file.extension() == ".gz" ? file.stem() : file).stem();
+  const bool packed = std::set<std::string>{".gz", ".bz2", ".xz", ".zst", ".zip"}.contains(file.extension());
+  return file == "-" ? "stdin" : (packed ? file.stem() : file).stem();
 }
 
 int run_on_file(const CommandLine& line, Spec spec, const std::string& command,

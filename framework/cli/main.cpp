@@ -97,7 +97,7 @@ int dispatch(int argc, char** argv) {
   merge->add_option("DIR", line.shard_folders, "The shards' folders")->required();
   merge->get_option("--out")->required();
   const auto takes_data = [&](CLI::App* sub, const std::vector<ermine::SettingFlag>& own_flags) {
-    writes_results(takes_spec(sub, "DATA", "CSV or TSV, .npy, .npz, IDX or LIBSVM"));
+    writes_results(takes_spec(sub, "DATA", "A table (CSV, xlsx, Stata, ...) or an array; - is standard input"));
     add_flags(*sub, ermine::file_flags(), line);
     add_flags(*sub, own_flags, line);
   };

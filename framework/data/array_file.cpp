@@ -1,13 +1,11 @@
 #include <algorithm>
 #include <functional>
 
-#include <archive.h>
-#include <archive_entry.h>
-
 #include <ermine/base/error.hpp>
 #include <ermine/base/text.hpp>
 #include <ermine/data/array_file.hpp>
 #include <ermine/data/records.hpp>
+#include <ermine/data/stored_table.hpp>
 
 namespace ermine {
 namespace {
@@ -44,11 +42,11 @@ ArrayTable::Layout npy_layout(const TakeBytes& take, const std::string& where) {
   const std::string header = take(std::min<Index>(length, 1 << 20));
   const std::string_view type = dictionary_value(header, "descr", where);
   std::string_view shape = dictionary_value(header, "shape", where);
-  if (type.size() < 5 || !shape.starts_with('(') || std::ssize(header) != length) refuse_header(where);
+  if (type.size() < 4 || !shape.starts_with('(') || std::ssize(header) != length) refuse_header(where);
   shape = shape.substr(1, shape.find(')') - 1);
 
   const double item_bytes = parse_number(type.substr(3, type.find(type[0], 1) - 3)).value_or(0);
-  ArrayTable::Layout layout{type[2], static_cast<Index>(std::clamp(item_bytes, 0.0, 64.0)), type[1] == '>',
+  ArrayTable::Layout layout{type[2], static_cast<Index>(std::clamp(item_bytes, 0.0, 1e6)), type[1] == '>',
                             dictionary_value(header, "fortran_order", where).starts_with("True")};
   for (const std::string& axis : RecordCursor(shape, ',').record()) {
     if (axis.empty()) continue;
@@ -69,8 +67,33 @@ ArrayTable::Layout idx_layout(const TakeBytes& take, const std::string& where) {
   return layout;
 }
 
-std::unique_ptr<ArrayTable> read_items(const ArrayTable::Layout& layout, const TakeBytes& take,
-                                       const std::string& where) {
+/// A list of NumPy's strings, each padded with zeros: bytes for the kind S, and UTF-32 for U.
+std::unique_ptr<Table> read_words(const ArrayTable::Layout& layout, const TakeBytes& take,
+                                  const std::string& where) {
+  const std::size_t letter_bytes = layout.kind == 'U' ? 4 : 1;
+  const std::size_t word_bytes = letter_bytes * layout.item_bytes;
+  std::string encoding = layout.big_endian ? "UTF-32BE" : "UTF-32LE";
+  if (layout.kind == 'S') encoding = "UTF-8";
+  auto table = std::make_unique<StoredTable>(where, std::vector<std::string>{"x1"});
+  table->has_header = false;
+  for (Index i = 0; i < layout.shape[0]; ++i) {
+    std::string word = take(word_bytes);
+    if (word.size() != word_bytes || word_bytes == 0) refuse_header(where);
+    const std::size_t used = word.find_last_not_of('\0') + 1;
+    word.resize((used + letter_bytes - 1) / letter_bytes * letter_bytes);
+    table->set_text(i, 0, to_utf8(word, encoding, where));
+  }
+  return table;
+}
+
+bool is_list_of_words(const ArrayTable::Layout& layout) {
+  const bool list = layout.shape.size() == 1 || (layout.shape.size() == 2 && layout.shape[1] == 1);
+  return list && (layout.kind == 'U' || layout.kind == 'S');
+}
+
+std::unique_ptr<Table> read_items(const ArrayTable::Layout& layout, const TakeBytes& take,
+                                  const std::string& where) {
+  if (is_list_of_words(layout)) return read_words(layout, take, where);
   // One byte more than promised shows a header that claims too little, and lets a checksum be verified.
   return std::make_unique<ArrayTable>(layout, take(layout.bytes(where) + 1), where);
 }
@@ -82,7 +105,7 @@ bool is_array_file(ByteSource& source) {
   return start == npy_magic || (start.size() > 4 && start[0] == 0 && start[1] == 0 && start[2] > 0);
 }
 
-std::unique_ptr<ArrayTable> read_array_file(ByteSource& source) {
+std::unique_ptr<Table> read_array_file(ByteSource& source) {
   const TakeBytes take = [&](std::size_t count) {
     std::string bytes;
     source.read(bytes, count);
@@ -92,48 +115,29 @@ std::unique_ptr<ArrayTable> read_array_file(ByteSource& source) {
   return read_items((is_npy ? npy_layout : idx_layout)(take, source.path()), take, source.path());
 }
 
-bool is_npz(ByteSource& source) { return source.peek(4) == "PK\x03\x04"; }
+bool is_npz(const ZipArchive& zip) {
+  const std::vector<std::string>& names = zip.names();
+  return std::any_of(names.begin(), names.end(),
+                     [](const std::string& name) { return name.ends_with(".npy"); });
+}
 
-std::vector<NamedArray> read_npz(ByteSource& source) {
-  std::string content;
-  source.read(content);
-  const std::string hash = source.finish();
-  const std::unique_ptr<archive, decltype(&archive_read_free)> zip(archive_read_new(), archive_read_free);
-  const auto require = [&](bool good) {
-    if (!good) throw InputError(source.path(), "the archive is cut short or damaged", "Copy or save it again");
-  };
-  archive_read_support_format_zip_seekable(zip.get());
-  require(archive_read_open_memory(zip.get(), content.data(), content.size()) == ARCHIVE_OK);
-  const TakeBytes take = [&](std::size_t count) {
-    std::string bytes;
-    bytes.reserve(std::min(count, content.size()));
-    for (la_ssize_t got = 1; got > 0 && bytes.size() < count;) {
-      const std::size_t start = bytes.size();
-      bytes.resize(start + std::min(count - start, std::size_t{1} << 18U));
-      got = archive_read_data(zip.get(), &bytes[start], bytes.size() - start);
-      require(got >= 0);
-      bytes.resize(start + got);
-    }
-    return bytes;
-  };
-
+std::vector<NamedArray> read_npz(const ZipArchive& zip) {
   std::vector<NamedArray> arrays;
-  archive_entry* entry = nullptr;
-  for (int status = 0; (status = archive_read_next_header(zip.get(), &entry)) != ARCHIVE_EOF;) {
-    require(status >= ARCHIVE_WARN);
-    const char* file_name = archive_entry_pathname(entry);
-    std::string name = file_name != nullptr ? file_name : "";
-    if (!name.ends_with(".npy")) continue;
-    name.resize(name.size() - 4);
-    const std::string where = source.path() + " (" + printable(name) + ")";
+  for (const std::string& file : zip.names()) {
+    if (!file.ends_with(".npy")) continue;
+    const std::string name = file.substr(0, file.size() - 4);
+    const std::string where = zip.path() + " (" + printable(name) + ")";
+    std::string content = zip.content(file);
+    std::size_t used = 0;
+    const TakeBytes take = [&](std::size_t count) {
+      if (count > content.size() - used) return std::move(content.erase(0, std::exchange(used, 0)));
+      return content.substr(std::exchange(used, used + count), count);
+    };
     const ArrayTable::Layout layout = npy_layout(take, where);
-    if (layout.shape.empty() || std::string_view("biuf").find(layout.kind) == std::string_view::npos) continue;
-    arrays.push_back({name, read_items(layout, take, where)});
-    arrays.back().table->hash = hash;
-  }
-  if (arrays.empty()) {
-    throw InputError(source.path(), "this zip archive holds no NumPy array of numbers",
-                     "If it is a spreadsheet, save the sheet as CSV");
+    if (layout.shape.empty()) continue;
+    arrays.push_back({name, layout.shape[0]});
+    if (std::string_view("biuf").find(layout.kind) != std::string_view::npos || is_list_of_words(layout))
+      arrays.back().table = read_items(layout, take, where);
   }
   return arrays;
 }

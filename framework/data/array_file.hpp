@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ermine/data/byte_source.hpp>
 #include <ermine/data/table.hpp>
+#include <ermine/data/zip_archive.hpp>
 
 namespace ermine {
 
@@ -36,15 +36,16 @@ class ERMINE_API ArrayTable : public Table {
 
 /// Whether it starts as a .npy or IDX file does.
 bool is_array_file(ByteSource& source);
-std::unique_ptr<ArrayTable> read_array_file(ByteSource& source);
+std::unique_ptr<Table> read_array_file(ByteSource& source);
 
 struct NamedArray {
   std::string name;
-  std::unique_ptr<ArrayTable> table;
+  Index rows = 0;
+  std::shared_ptr<Table> table;  ///< null for an array of Python objects, which only Python can read
 };
 
-ERMINE_API bool is_npz(ByteSource& source);
-/// Every numeric array of a .npz file.
-ERMINE_API std::vector<NamedArray> read_npz(ByteSource& source);
+ERMINE_API bool is_npz(const ZipArchive& zip);
+/// Every array of a .npz file, but for single values.
+ERMINE_API std::vector<NamedArray> read_npz(const ZipArchive& zip);
 
 }  // namespace ermine

@@ -104,6 +104,8 @@ ArrayTable::ArrayTable(Layout layout, std::string bytes, const std::string& wher
   }
   if (layout_.fortran_order) bytes_ = to_c_order(bytes_, layout_.shape, layout_.item_bytes);
   path = where;
+  numbers_only = typed = true;
+  has_header = false;
   rows = layout_.shape[0];
   for (Index j = 1; j <= std::ssize(bytes_) / layout_.item_bytes / rows; ++j)
     names.push_back(fmt::format("x{}", j));

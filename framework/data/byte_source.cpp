@@ -1,12 +1,9 @@
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
 
 #include <fmt/format.h>
 #include <iconv.h>
 #include <xxhash.h>
-#include <zlib.h>
 
 #include <ermine/base/error.hpp>
 #include <ermine/base/memory.hpp>
@@ -17,38 +14,45 @@
 namespace ermine {
 
 constexpr std::size_t piece = std::size_t{1} << 18U;
+/// Once so many bytes are unpacked, their rate of compression is taken to hold for the whole file.
+constexpr double telling_bytes = 1 << 26U;
 
 struct ByteSource::Stream {
-  std::unique_ptr<gzFile_s, decltype(&gzclose)> file{nullptr, gzclose};
+  std::unique_ptr<Inflow> inflow;
+  double bytes_read = 0;
   std::unique_ptr<XXH64_state_t, decltype(&XXH64_freeState)> hash{XXH64_createState(), XXH64_freeState};
 };
 
-ByteSource::ByteSource(const std::string& path) : path_(path), stream_(std::make_unique<Stream>()) {
-  stream_->file.reset(gzopen(path.c_str(), "rb"));
-  if (!stream_->file) throw InputError(path, std::strerror(errno), "Check the path and its permissions");
+ByteSource::ByteSource(std::string path, std::unique_ptr<Inflow> inflow)
+    : path_(std::move(path)), stream_(std::make_unique<Stream>()) {
+  stream_->inflow = std::move(inflow);
   XXH64_reset(stream_->hash.get(), 0);
 }
 
+ByteSource::ByteSource(const std::string& path) : ByteSource(path, open_inflow(path)) {}
+
+ByteSource::ByteSource(const std::string& where, std::string bytes)
+    : ByteSource(where, memory_inflow(std::move(bytes), where)) {}
+
 ByteSource::~ByteSource() = default;
+
+double ByteSource::share_read() const { return stream_->inflow->share_read(); }
 
 std::size_t ByteSource::fetch(std::string& into, std::size_t count) {
   std::size_t total = 0;
-  while (total < count && gzeof(stream_->file.get()) == 0) {
+  while (total < count) {
     const std::size_t start = into.size();
     const std::size_t wanted = std::min(piece, count - total);
     require_memory(static_cast<double>(start) / 4, path_, "its content");
     into.resize(start + wanted);
-    const int got = gzread(stream_->file.get(), into.data() + start, static_cast<unsigned>(wanted));
-    int code = Z_OK;
-    const std::string_view reason = gzerror(stream_->file.get(), &code);
-    if (code != Z_OK) {
-      throw InputError(
-          path_, fmt::format("the file is cut short or damaged ({})", reason.substr(reason.rfind(": ") + 2)),
-          "Copy or download it again");
-    }
+    const std::size_t got = stream_->inflow->pull(into.data() + start, wanted);
     into.resize(start + got);
+    if (got == 0) break;
     XXH64_update(stream_->hash.get(), into.data() + start, got);
     total += got;
+    stream_->bytes_read += static_cast<double>(got);
+    if (stream_->bytes_read > telling_bytes)
+      require_memory(stream_->bytes_read / share_read() / sizeof(double), path_, "its content, once unpacked,");
     check_interrupt();
   }
   return total;
@@ -105,7 +109,7 @@ std::string to_utf8(std::string_view bytes, const std::string& encoding, const s
   if (left > 0 || text.find('\0') != std::string::npos) {
     throw InputError(
         where, "this is not " + encoding + " text",
-        "Save it as UTF-8, or name a data file's encoding with 'encoding' (windows-1252, UTF-16, ...)");
+        "Save it as UTF-8, or name a data file's encoding with --encoding (windows-1252, UTF-16, ...)");
   }
   return text;
 }

@@ -4,15 +4,17 @@
 #include <string>
 #include <string_view>
 
-#include <ermine/base/api.hpp>
+#include <ermine/data/inflow.hpp>
 
 namespace ermine {
 
-/// A file's bytes in order, with any gzip undone. A cut or damaged gzip file is an InputError, never a short
-/// read.
+/// A file's bytes in order, with any compression undone. A cut or damaged stream is an InputError, never a
+/// short read.
 class ERMINE_API ByteSource {
  public:
   explicit ByteSource(const std::string& path);
+  /// Bytes in memory, which messages call `where`.
+  ByteSource(const std::string& where, std::string bytes);
   ~ByteSource();
 
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -22,10 +24,13 @@ class ERMINE_API ByteSource {
   bool read(std::string& into, std::size_t count = std::string::npos);
   /// From here on, gives the rest of the file converted from this encoding to UTF-8.
   void decode(const std::string& encoding);
-  /// Reads to the end, which checks the gzip checksum, and gives the content's hash.
+  /// Reads to the end, which checks any checksum, and gives the content's hash.
   std::string finish();
+  /// The share of the file that has been read, from 0 to 1.
+  [[nodiscard]] double share_read() const;
 
  private:
+  ByteSource(std::string path, std::unique_ptr<Inflow> inflow);
   std::size_t fetch(std::string& into, std::size_t count);
 
   struct Stream;

@@ -1,155 +1,350 @@
 #include <algorithm>
-#include <mutex>
-#include <unordered_set>
 
 #include <fmt/format.h>
 
 #include <ermine/base/error.hpp>
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/text.hpp>
+#include <ermine/data/column_survey.hpp>
 #include <ermine/data/columns.hpp>
+#include <ermine/data/records.hpp>
 
 namespace ermine {
 namespace {
 
-struct CellCounts {
-  Index texts = 0;
-  Index missing = 0;
+/// Fewer rows than this may count from 1 by design, as doses do.
+constexpr Index fewest_counted_rows = 10;
+/// A wide table's notes would otherwise bury the results; columns.csv has them all.
+constexpr std::size_t most_warnings = 8;
+
+const char* kind_name(ColumnKind kind) {
+  constexpr const char* names[] = {"empty", "number", "time", "time", "category", "text"};
+  return names[static_cast<int>(kind)];
+}
+
+/// Names that an id may have, and a measurement too.
+bool may_name_an_id(const std::string& name) {
+  constexpr std::string_view whole[] = {"index",  "idx",    "row", "obs",   "no",      "no.",
+                                        "nr",     "number", "#",   "case",  "subject", "patient",
+                                        "record", "sample", "key", "serial"};
+  constexpr std::string_view endings[] = {"number", "_no", ".no", " no", " no.", "_nr", "_key", "id"};
+  const std::string lower = lower_case(name);
+  return std::ranges::count(whole, lower) > 0 ||
+         std::ranges::any_of(endings, [&](std::string_view ending) { return lower.ends_with(ending); });
+}
+
+/// Whole numbers under such a name number people, and a slope on them means nothing.
+bool names_people(const std::string& name) {
+  const std::string lower = lower_case(name);
+  return lower == "subject" || lower == "patient" || lower == "participant";
+}
+
+/// As has_id does.
+bool asks_yes_or_no(const std::string& name) {
+  constexpr std::string_view starts[] = {"has", "have", "is", "with", "valid", "show", "need"};
+  return std::ranges::any_of(
+      starts, [lower = lower_case(name)](std::string_view start) { return lower.starts_with(start); });
+}
+
+/// What is decided about one column.
+struct Decision {
+  std::string role;  ///< "" while it may still be a feature
+  Declared declared = Declared::nothing;
+  bool asked_for = false;  ///< whether the user named it as a feature
+  KindVerdict verdict;
+  bool identifies_rows = false;
+  std::string left_out;  ///< why no feature was made of it, against what the user may expect
 };
 
-std::vector<CellCounts> count_cells(const Table& table) {
-  std::vector<CellCounts> counts(table.columns());
-  std::mutex mutex;
-  parallel_blocks(table.rows, 64 + 1000000 / (1 + table.columns()), [&](Index first, Index size) {
-    std::vector<CellCounts> own(table.columns());
-    std::vector<double> scratch;
-    for (Index i = first; i < first + size; ++i) {
-      const In cells = table.row(i, scratch);
-      for (std::size_t j = 0; j < cells.size(); ++j) {
-        if (std::isnan(cells[j])) ++(is_text(cells[j]) ? own[j].texts : own[j].missing);
+std::string way_to_use(const Decision& decision) {
+  const KindVerdict& verdict = decision.verdict;
+  if (verdict.reading.kind == ColumnKind::empty) return "";
+  if (decision.identifies_rows) return "; if it holds measurements, list it under --numeric";
+  return "; --categorical makes it one, and --group keeps the rows of each value together";
+}
+
+class RoleJudge {
+ public:
+  RoleJudge(const LabelledTable& tables, const ColumnChoice& choice, bool two_classes)
+      : tables_(tables),
+        table_(*tables.features),
+        choice_(choice),
+        surveys_(survey_columns(table_)),
+        decisions_(table_.columns()),
+        two_classes_(two_classes) {}
+
+  ColumnRoles assign() && {
+    apply_choices();
+    // Each block keeps its first error, so that the one reported does not depend on the threads.
+    std::vector<std::exception_ptr> errors(table_.columns());
+    parallel_blocks(table_.columns(), 1 + 100000 / table_.rows, [&](Index first, Index size) {
+      try {
+        for (Index j = first; j < first + size; ++j) decide(j);
+      } catch (const InputError&) {
+        errors[first] = std::current_exception();
       }
+    });
+    for (const std::exception_ptr& error : errors) {
+      if (error) std::rethrow_exception(error);
     }
-    const std::lock_guard lock(mutex);
-    for (std::size_t j = 0; j < own.size(); ++j) {
-      counts[j].texts += own[j].texts;
-      counts[j].missing += own[j].missing;
+    collect_features();
+    collect_other_roles();
+    write_report();
+    return std::move(roles_);
+  }
+
+ private:
+  [[nodiscard]] Index place(const std::string& name) const { return table_.require(name, choice_.asked_at); }
+
+  [[nodiscard]] Declared label_declared() const { return two_classes_ ? Declared::category : Declared::label; }
+
+  void give_role(Index j, const std::string& role, const std::string& reason) {
+    decisions_[j].role = role;
+    decisions_[j].verdict.reason = reason;
+  }
+
+  void apply_choices() {
+    for (const std::string& name : choice_.categorical) decisions_[place(name)].declared = Declared::category;
+    for (const std::string& name : choice_.numeric) {
+      if (std::exchange(decisions_[place(name)].declared, Declared::number) == Declared::category)
+        throw InputError(choice_.asked_at,
+                         in_quotes(name) + " is listed under both 'numeric' and 'categorical'", "Keep one");
     }
-  });
-  return counts;
-}
-
-/// Like 4,5 or $1,200 or 12 kg or (3.5) or 45%: one run of digits and separators, with at most a sign or a
-/// unit.
-bool is_dressed_number(std::string_view text) {
-  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
-  const std::size_t first = text.find_first_of("0123456789");
-  if (first == std::string_view::npos) return false;
-  const std::string_view before = text.substr(0, first);
-  const std::string_view digits = text.substr(first, text.find_last_of("0123456789") + 1 - first);
-  const std::string_view after = text.substr(first + digits.size());
-  const bool unit = after.size() <= 4 && (after.empty() || !is_letter(after[0]) || digits.size() > 1);
-  return digits.find_first_not_of("0123456789.,' \xC2\xA0\xE2\x80\xAF") == std::string_view::npos && unit &&
-         std::none_of(before.begin(), before.end(), is_letter) &&
-         before.find_first_of("<>") == std::string_view::npos;
-}
-
-Index distinct_cells(const Table& table, Index j) {
-  const std::vector<std::string> texts = table.texts(j);
-  const std::unordered_set<std::string> seen(texts.begin(), texts.end());
-  return std::ssize(seen) - static_cast<Index>(seen.count(""));
-}
-
-/// Refuses a column with text in it, unless it is plainly one of words.
-void require_words(const Table& table, Index j, const CellCounts& counts) {
-  const std::vector<double> cells = table.column(j);
-  const Index numbers = table.rows - counts.texts - counts.missing;
-  Index dressed = 0;
-  for (Index i = 0; i < table.rows; ++i) {
-    if (is_text(cells[i]) && is_dressed_number(table.text(i, cells[i]))) ++dressed;
-  }
-  const bool quantity = 2 * (numbers + dressed) >= table.rows - counts.missing;
-  if (!quantity && numbers == 0) return;
-  const auto odd = [&](double cell) { return quantity ? is_text(cell) : !std::isnan(cell); };
-  const Index i = std::find_if(cells.begin(), cells.end(), odd) - cells.begin();
-  const std::string cell = in_quotes(table.text(i, cells[i]));
-  throw InputError(
-      table.where(i, j), cell + (quantity ? " is not a plain number" : " is a number among words"),
-      "Write numbers without units or thousands separators, and leave missing ones empty; for decimal "
-      "commas set 'decimal' to comma; or list the column under 'categorical' or 'drop'");
-}
-
-bool counts_rows(const Table& table, Index j) {
-  const double start = table.cell(0, j);
-  for (Index i = 1; i < table.rows; ++i) {
-    if (table.cell(i, j) != start + static_cast<double>(i)) return false;
-  }
-  return table.rows >= 10;
-}
-
-std::vector<char> marked(const Table& table, const std::vector<std::string>& names,
-                         const std::string& asked_at) {
-  std::vector<char> marks(table.columns());
-  for (const std::string& name : names) marks[table.require(name, asked_at)] = 1;
-  return marks;
-}
-
-/// The columns that the user names as features, in their order, or else all; less those with another role.
-std::vector<Index> candidate_columns(const Table& table, const ColumnChoice& choice,
-                                     const std::vector<Index>& taken) {
-  std::vector<char> excluded = marked(table, choice.drop, choice.asked_at);
-  for (const Index j : taken) excluded[j] = 1;
-  std::vector<Index> candidates;
-  for (const std::string& name : choice.features) {
-    const Index j = table.require(name, choice.asked_at);
-    if (excluded[j] != 0) {
-      throw InputError(choice.asked_at,
-                       "the feature " + in_quotes(name) + " is listed twice or has another role",
-                       "Give each column one role");
+    for (const std::string& name : choice_.drop) give_role(place(name), "unused", "listed under 'drop'");
+    if (table_.sparse) give_role(0, "unused", "the labels are taken from elsewhere");
+    if (!choice_.id.empty()) give_role(place(choice_.id), "id", "named in 'id'");
+    if (!choice_.weights.empty()) {
+      give_role(place(choice_.weights), "weight", "");
+      decisions_[place(choice_.weights)].declared = Declared::number;
     }
-    excluded[j] = 1;
-    candidates.push_back(j);
+    if (tables_.labels == tables_.features) {
+      give_role(tables_.label_column, "target", "");
+      Declared& declared = decisions_[tables_.label_column].declared;
+      if (two_classes_ || declared != Declared::number) declared = label_declared();
+    }
+    for (const std::string& name : choice_.features) {
+      Decision& decision = decisions_[place(name)];
+      if (decision.asked_for || !decision.role.empty()) {
+        throw InputError(choice_.asked_at,
+                         "the feature " + in_quotes(name) + " is listed twice or has another role",
+                         "Give each column one role");
+      }
+      decision.asked_for = true;
+    }
+    if (!choice_.group.empty()) {
+      Decision& group = decisions_[place(choice_.group)];
+      group.asked_for = group.asked_for || group.declared != Declared::nothing;
+      if (group.role.empty() && !group.asked_for) give_role(place(choice_.group), "group", "named in 'group'");
+    }
+    for (Index j = 0; j < table_.columns() && !choice_.features.empty(); ++j) {
+      if (decisions_[j].role.empty() && !decisions_[j].asked_for)
+        give_role(j, "unused", "not listed under 'features'");
+    }
   }
-  for (Index j = 0; choice.features.empty() && j < table.columns(); ++j) {
-    if (excluded[j] == 0) candidates.push_back(j);
+
+  [[nodiscard]] Index gaps(Index missing_cells) const {
+    return missing_cells - (table_.rows - table_.data_rows());
   }
-  return candidates;
-}
+
+  /// Most columns of a large table need no second look at their cells.
+  [[nodiscard]] KindVerdict kind_of(Index j, Declared declared) const {
+    const ColumnSurvey& survey = surveys_[j];
+    ColumnReading reading = choice_.spellings.reading(table_, j);
+    const bool plain = survey.texts == 0 && survey.missing < table_.rows && reading.missing.empty() &&
+                       declared != Declared::category && (table_.marks.settled || survey.whole) &&
+                       !is_compact_date(survey.high.last);
+    if (plain) return {std::move(reading), gaps(survey.missing), 0, "numbers"};
+    return decide_kind(table_, j, choice_.spellings, declared);
+  }
+
+  void decide(Index j) {
+    Decision& decision = decisions_[j];
+    if (decision.role == "target" || decision.role == "weight") {
+      decision.verdict = kind_of(j, decision.declared);
+      if (decision.role == "target" && two_classes_) decision.verdict.reason = "classes";
+    } else if (!decision.role.empty()) {
+      describe_unread(j);
+    } else if (decision.asked_for || decision.declared != Declared::nothing || !set_aside_as_id(j)) {
+      decide_feature(j);
+    }
+    if (decision.role == "feature" || decision.role == "target") warn_of_codes(j);
+  }
+
+  /// Of a column whose values are not used, and so must raise no error.
+  void describe_unread(Index j) {
+    KindVerdict& verdict = decisions_[j].verdict;
+    verdict.reading = choice_.spellings.reading(table_, j);
+    verdict.missing = gaps(surveys_[j].missing);
+    if (surveys_[j].texts > 0) {
+      const ColumnCells column(table_, j, verdict.reading);
+      verdict.missing = gaps(column.missing);
+      if (!column.words.empty()) verdict.reading.kind = ColumnKind::text;
+    }
+    if (verdict.missing == table_.data_rows()) verdict.reading.kind = ColumnKind::empty;
+  }
+
+  /// An id needs both a name and a content that fit: has_id holds 0 and 1, and a price index has fractions.
+  bool set_aside_as_id(Index j) {
+    const std::string& name = table_.names[j];
+    const bool sure_name = names_an_id(name) || (names_people(name) && surveys_[j].texts == 0);
+    if (!sure_name && !(may_name_an_id(name) && surveys_[j].whole)) return false;
+    const ColumnReading reading = choice_.spellings.reading(table_, j);
+    const ColumnCells column(table_, j, reading);
+    const Index distinct = std::ssize(column.words) + std::ssize(column.distinct_numbers());
+    const bool all_differ = distinct == table_.data_rows();
+    const bool fractions = !surveys_[j].whole || std::ranges::any_of(column.words, [&](const Word& word) {
+      const auto number = parse_decimal(word.text, table_.marks.decimal);
+      return number && *number != std::trunc(*number);
+    });
+    const bool row_names = all_differ && (name.empty() || lower_case(name) == "id");
+    const bool flag = distinct <= 2 && asks_yes_or_no(name);
+    const bool nameless_words = name.empty() && column.numbers == 0;
+    const bool fits =
+        sure_name ? distinct > 0 && !flag && !nameless_words : all_differ && distinct >= fewest_counted_rows;
+    if (!row_names && (fractions || !fits)) return false;
+    Decision& decision = decisions_[j];
+    decision.role = "unused";
+    decision.identifies_rows = all_differ;
+    decision.verdict = {reading, gaps(column.missing), distinct};
+    if (!column.words.empty()) decision.verdict.reading.kind = ColumnKind::text;
+    decision.verdict.reason = fmt::format("{}, with {} different values",
+                                          name.empty() ? "it has no name" : "it is named like an id", distinct);
+    if (!name.empty() || !all_differ) decision.left_out = "looks like an id";  // row names need no remark
+    return true;
+  }
+
+  void decide_feature(Index j) {
+    Decision& decision = decisions_[j];
+    KindVerdict& verdict = decision.verdict;
+    verdict = kind_of(j, decision.declared);
+    if (verdict.reading.kind == ColumnKind::text && decision.asked_for) {
+      verdict = kind_of(j, Declared::category);
+      verdict.reason = "words, listed under 'features'";
+    }
+    decision.role = "feature";
+    if (verdict.reading.kind == ColumnKind::empty) {
+      decision.role = "unused";
+      if (!table_.names[j].empty()) decision.left_out = "is empty";
+    } else if (verdict.reading.kind == ColumnKind::text) {
+      decision.role = "unused";
+      decision.identifies_rows = verdict.distinct == table_.data_rows();
+      decision.left_out =
+          decision.identifies_rows
+              ? "looks like an id"
+              : fmt::format("has {} different values, too many for a category", verdict.distinct);
+    } else if (!decision.asked_for && decision.declared == Declared::nothing && counts_rows(j)) {
+      verdict.warning = "counts the rows but is used as a feature; if it is an id, name it with --id";
+    }
+  }
+
+  /// In any order.
+  [[nodiscard]] bool counts_rows(Index j) const {
+    const ColumnSurvey& survey = surveys_[j];
+    const Index rows = table_.data_rows();
+    if (!survey.whole || rows < fewest_counted_rows ||
+        survey.high.last + survey.low.last + 1 != static_cast<double>(rows))
+      return false;
+    return std::ssize(ColumnCells(table_, j, {}).distinct_numbers()) == rows;
+  }
+
+  void warn_of_codes(Index j) {
+    KindVerdict& verdict = decisions_[j].verdict;
+    if (verdict.reading.kind != ColumnKind::number) return;
+    for (const RepeatedValue& code : suspected_codes(surveys_[j])) {
+      const auto declares_it = [&](const std::string& text) { return parse_number(text) == code.value; };
+      if (std::ranges::any_of(verdict.reading.missing, declares_it) ||
+          std::ranges::any_of(verdict.reading.not_missing, declares_it))
+        continue;
+      verdict.warning += fmt::format(
+          "{0}has {1} in {2}, apart from its other values; if that means a missing cell, add --missing {1}",
+          verdict.warning.empty() ? "" : ". It ", number_text(code.value), count_of(code.count, "row"));
+    }
+  }
+
+  /// In the order of 'features', and then of the table.
+  void collect_features() {
+    std::vector<Index> order;
+    for (const std::string& name : choice_.features) order.push_back(place(name));
+    if (order.empty()) order = index_range(table_.columns());
+    if (!choice_.group.empty() && std::ranges::count(order, place(choice_.group)) == 0)
+      order.push_back(place(choice_.group));
+    for (const Index j : order) {
+      if (decisions_[j].role != "feature") continue;
+      roles_.feature_places.push_back(j);
+      roles_.features.push_back(decisions_[j].verdict.reading);
+    }
+  }
+
+  void collect_other_roles() {
+    const bool own_labels = tables_.labels == tables_.features;
+    roles_.label =
+        own_labels
+            ? decisions_[tables_.label_column].verdict.reading
+            : decide_kind(*tables_.labels, tables_.label_column, choice_.spellings, label_declared()).reading;
+    if (!choice_.weights.empty()) roles_.weights = decisions_[place(choice_.weights)].verdict.reading;
+    if (!choice_.group.empty()) {
+      const Index j = place(choice_.group);
+      const ColumnReading reading = decide_kind(table_, j, choice_.spellings, Declared::category).reading;
+      const ColumnValues groups = read_column(table_, j, reading);
+      for (const double level : groups.values)
+        roles_.groups.push_back(std::isnan(level) ? ""
+                                                  : groups.levels[static_cast<std::size_t>(level)].spelling);
+    }
+    const auto id = choice_.id.empty() ? best_id() : place(choice_.id);
+    if (!id) return;
+    if (decisions_[*id].role == "unused") decisions_[*id].role = "id";
+    roles_.ids = table_.texts(*id);
+  }
+
+  /// One that is named like an id, before row names and other words; the first of its sort.
+  [[nodiscard]] std::optional<Index> best_id() const {
+    std::optional<Index> best;
+    for (Index j = table_.columns() - 1; j >= 0; --j) {
+      const auto well_named = [&](Index k) { return !table_.names[k].empty() && names_an_id(table_.names[k]); };
+      if (decisions_[j].identifies_rows && (!best || well_named(j) || !well_named(*best))) best = j;
+    }
+    return best;
+  }
+
+  void write_report() {
+    std::vector<std::string> warnings;
+    for (Index j = 0; j < table_.columns(); ++j) {
+      const Decision& decision = decisions_[j];
+      const KindVerdict& verdict = decision.verdict;
+      const std::string name = table_.names[j].empty() ? std::to_string(j + 1) : in_quotes(table_.names[j]);
+      std::string reason = verdict.reason;
+      if (!verdict.warning.empty()) {
+        reason += ". It " + verdict.warning;
+        warnings.push_back("column " + name + " " + verdict.warning);
+      }
+      if (!decision.left_out.empty())
+        warnings.push_back(
+            fmt::format("column {} {}, so it is no feature{}", name, decision.left_out, way_to_use(decision)));
+      roles_.report.push_back(
+          {table_.names[j], decision.role, kind_name(verdict.reading.kind), verdict.missing, reason});
+    }
+    if (warnings.size() > most_warnings + 1) {
+      const std::string rest =
+          fmt::format("columns.csv has such remarks on {} more columns", warnings.size() - most_warnings);
+      warnings.resize(most_warnings);
+      warnings.push_back(rest);
+    }
+    roles_.notes = std::move(warnings);
+  }
+
+  const LabelledTable& tables_;
+  const Table& table_;
+  const ColumnChoice& choice_;
+  std::vector<ColumnSurvey> surveys_;
+  std::vector<Decision> decisions_;
+  bool two_classes_;
+  ColumnRoles roles_;
+};
 
 }  // namespace
 
-ColumnRoles assign_columns(const Table& table, const ColumnChoice& choice, const std::vector<Index>& taken) {
-  const std::vector<CellCounts> counts = count_cells(table);
-  const std::vector<char> categorical = marked(table, choice.categorical, choice.asked_at);
-  ColumnRoles roles;
-  for (const Index j : candidate_columns(table, choice, taken)) {
-    const std::string name = table.names[j].empty() ? std::to_string(j + 1) : in_quotes(table.names[j]);
-    const Index filled = table.rows - counts[j].missing;
-    if (filled == 0) {
-      if (!table.names[j].empty()) roles.notes.push_back("column " + name + " is empty, so it is no feature");
-      continue;
-    }
-    if (categorical[j] != 0) {
-      roles.features.push_back({j, true});
-      continue;
-    }
-    const bool chosen = !choice.features.empty();
-    const bool id_name = !chosen && names_an_id(table.names[j]);
-    if (!id_name && counts[j].texts > 0) require_words(table, j, counts[j]);
-    const Index distinct = id_name || counts[j].texts > 0 ? distinct_cells(table, j) : 0;
-    if (id_name || (!chosen && distinct > 2 && 2 * distinct > filled + 2)) {
-      if (!roles.id && distinct == table.rows) roles.id = j;
-      roles.notes.push_back(
-          fmt::format("column {} looks like an id, so it is no feature; to use it, list it under '{}'", name,
-                      id_name ? "features" : "categorical"));
-      continue;
-    }
-    if (!chosen && counts[j].texts == 0 && counts_rows(table, j)) {
-      roles.notes.push_back("column " + name +
-                            " counts the rows but is used as a feature; if it is an id, name it in 'id'");
-    }
-    roles.features.push_back({j, counts[j].texts > 0});
-  }
-  return roles;
+ColumnRoles assign_columns(const LabelledTable& tables, const ColumnChoice& choice, bool two_classes) {
+  return RoleJudge(tables, choice, two_classes).assign();
 }
 
 }  // namespace ermine

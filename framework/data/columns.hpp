@@ -1,6 +1,7 @@
 #pragma once
 
-#include <ermine/data/table.hpp>
+#include <ermine/data/column_kind.hpp>
+#include <ermine/data/labelled_table.hpp>
 
 namespace ermine {
 
@@ -9,23 +10,28 @@ struct ColumnChoice {
   std::vector<std::string> features;  ///< none for all that have no other role
   std::vector<std::string> drop;
   std::vector<std::string> categorical;
+  std::vector<std::string> numeric;
+  std::string id;
+  std::string group;
+  std::string weights;
+  Spellings spellings;
   std::string asked_at;
 };
 
-struct FeatureColumn {
-  Index index;
-  bool categorical;
-};
-
 struct ColumnRoles {
-  std::vector<FeatureColumn> features;
-  std::optional<Index> id;  ///< a column that was found to identify the rows
+  std::vector<ColumnReading> features;
+  std::vector<Index> feature_places;  ///< in the table
+  ColumnReading label;
+  std::optional<ColumnReading> weights;
+  std::vector<std::string> ids;     ///< of each row; empty if no column has them
+  std::vector<std::string> groups;  ///< of each row, and "" where it is missing; empty without a group
+  std::vector<InputColumn> report;  ///< for each column of the table
   std::vector<std::string> notes;
 };
 
-/// Decides which columns are numbers, categories or ids. A column that mixes numbers with text, or holds
-/// numbers with units or separators, is an InputError at its first odd cell. `taken` columns have another role.
-ERMINE_API ColumnRoles assign_columns(const Table& table, const ColumnChoice& choice,
-                                      const std::vector<Index>& taken);
+/// The one place that decides each column's role and kind. With `two_classes`, the labels are classes whatever
+/// they hold.
+ERMINE_API ColumnRoles assign_columns(const LabelledTable& tables, const ColumnChoice& choice,
+                                      bool two_classes);
 
 }  // namespace ermine

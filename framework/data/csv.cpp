@@ -10,6 +10,7 @@
 #include <ermine/base/text.hpp>
 #include <ermine/data/csv.hpp>
 #include <ermine/data/dialect.hpp>
+#include <ermine/data/number_spelling.hpp>
 #include <ermine/data/records.hpp>
 
 namespace ermine {
@@ -18,6 +19,8 @@ namespace {
 constexpr std::size_t piece_bytes = std::size_t{1} << 18U;
 constexpr std::size_t longest_record = std::size_t{1} << 26U;
 constexpr Index pieces_at_once = 6;
+/// Once so many cells are read, they are taken to be typical of the whole file.
+constexpr double telling_cells = 1 << 24U;
 
 /// The rows of one piece of the file.
 struct CsvBlock {
@@ -34,14 +37,17 @@ class CsvTable : public Table {
   [[nodiscard]] In row(Index i, std::vector<double>& /*scratch*/) const override {
     return In(places_[i].block->cells).subspan(places_[i].row * names.size(), names.size());
   }
-  [[nodiscard]] std::string text(Index i, double cell) const override {
-    return is_text(cell) ? places_[i].block->texts[text_index(cell)] : Table::text(i, cell);
+  [[nodiscard]] std::string_view word(Index i, double cell) const override {
+    return places_[i].block->texts[text_index(cell)];
+  }
+  void clear_row(Index i) override {
+    std::fill_n(places_[i].block->cells.data() + places_[i].row * names.size(), names.size(), undefined);
   }
   [[nodiscard]] std::string line(Index i) const override {
     return fmt::format("{}:{}", path, places_[i].block->lines[places_[i].row]);
   }
 
-  void append(CsvBlock parsed, Index lines_before) {
+  void append(CsvBlock parsed, Index lines_before, double share_read) {
     CsvBlock& block = blocks_.emplace_back(std::move(parsed));
     for (Index& line : block.lines) line += lines_before + 1;
     if (!block.fault.empty()) {
@@ -49,13 +55,13 @@ class CsvTable : public Table {
     }
     for (std::size_t k = 0; k < block.lines.size(); ++k) places_.push_back({&block, k});
     rows = std::ssize(places_);
-    require_memory(2 * static_cast<double>(rows) * static_cast<double>(columns() + 3), path,
-                   "the table so far");
+    const double cells = static_cast<double>(rows) * static_cast<double>(columns() + 3);
+    require_memory(2 * (cells > telling_cells ? cells / share_read : cells), path, "the table");
   }
 
  private:
   struct Place {
-    const CsvBlock* block;
+    CsvBlock* block;
     std::size_t row;
   };
   std::deque<CsvBlock> blocks_;
@@ -65,7 +71,7 @@ class CsvTable : public Table {
 class BlockParser {
  public:
   BlockParser(std::string_view piece, const Dialect& dialect, const std::vector<char>& verbatim)
-      : cursor_(piece, dialect.separator), dialect_(dialect), verbatim_(verbatim) {
+      : cursor_(piece, dialect.separator, dialect.single_quotes), dialect_(dialect), verbatim_(verbatim) {
     const std::size_t lines = std::count(piece.begin(), piece.end(), '\n') + 1;
     block_.cells.reserve(std::min(lines * verbatim.size(), piece.size() + 1));
   }
@@ -81,8 +87,10 @@ class BlockParser {
 
  private:
   double to_cell(std::string_view text, bool verbatim) {
-    if (verbatim ? text.empty() : means_missing(text)) return undefined;
-    if (const auto number = verbatim ? std::nullopt : parse_decimal(text, dialect_.decimal)) return *number;
+    if (text.empty()) return undefined;
+    const bool as_typed = is_digit_code(text) || (verbatim && !std::all_of(text.begin(), text.end(), is_digit));
+    if (const auto number = as_typed ? std::nullopt : parse_decimal(text, dialect_.marks.decimal))
+      return *number;
     const auto [known, is_new] = known_texts_.try_emplace(std::string(text), std::ssize(block_.texts));
     if (is_new) block_.texts.emplace_back(text);
     return text_cell(known->second);
@@ -98,7 +106,7 @@ class BlockParser {
       const bool verbatim = fields >= width || verbatim_[fields] != 0;
       double cell = 0;
       ++fields;
-      if (!verbatim && dialect_.decimal == '.' && cursor_.plain_number(cell)) {
+      if (!verbatim && dialect_.marks.decimal == '.' && cursor_.plain_number(cell)) {
         last_filled = fields;
       } else {
         const std::string_view text = cursor_.field();
@@ -139,7 +147,7 @@ class BlockParser {
 /// Cuts a source into pieces that end where records end.
 class PieceReader {
  public:
-  PieceReader(ByteSource& source, char separator) : source_(source), separator_(separator) {}
+  PieceReader(ByteSource& source, const Dialect& dialect) : source_(source), dialect_(dialect) {}
 
   /// Refills `pieces`, keeping their memory. Those past the end of the file are left empty.
   void refill(std::vector<std::string>& pieces) {
@@ -147,7 +155,7 @@ class PieceReader {
       piece = rest_;
       std::size_t whole = 0;
       while (whole == 0 && source_.read(piece, std::max(piece_bytes, piece.size()))) {
-        whole = whole_records(piece, separator_);
+        whole = whole_records(piece, dialect_.separator, dialect_.single_quotes);
         if (whole == 0 && piece.size() > longest_record) {
           throw InputError(source_.path(), "a row is longer than the limit of 64 MB",
                            "Look for a quote that is never closed");
@@ -160,7 +168,7 @@ class PieceReader {
 
  private:
   ByteSource& source_;
-  char separator_;
+  const Dialect& dialect_;
   std::string rest_;
 };
 
@@ -184,19 +192,19 @@ std::unique_ptr<Table> read_csv(ByteSource& source, const ReadOptions& options) 
   table->path = source.path();
   table->names = dialect.names;
   table->notes = dialect.notes;
+  table->marks = dialect.marks;
+  table->has_header = dialect.has_header;
   std::vector<char> verbatim(dialect.names.size());
-  std::transform(dialect.names.begin(), dialect.names.end(), verbatim.begin(),
-                 [](const std::string& name) { return !name.empty() && names_an_id(name); });
-  for (const std::string& name : options.features) {
-    if (const auto column = table->find(name)) verbatim[*column] = 0;
-  }
+  std::transform(dialect.names.begin(), dialect.names.end(), verbatim.begin(), [&](const std::string& name) {
+    return !options.transpose && !name.empty() && names_an_id(name);
+  });
   for (const std::string& name : options.verbatim) {
-    if (const auto column = table->find(name)) verbatim[*column] = 1;
+    if (const auto column = table->find(name); column && !options.transpose) verbatim[*column] = 1;
   }
 
   std::string header;
   source.read(header, dialect.data_start);
-  PieceReader reader(source, dialect.separator);
+  PieceReader reader(source, dialect);
   std::vector<std::string> pieces(pieces_at_once);
   std::vector<std::string> next_pieces(pieces_at_once);
   Index lines_before = dialect.lines_before;
@@ -208,7 +216,7 @@ std::unique_ptr<Table> read_csv(ByteSource& source, const ReadOptions& options) 
     });
     for (CsvBlock& block : blocks) {
       const Index lines = block.line_count;
-      table->append(std::move(block), lines_before);
+      table->append(std::move(block), lines_before, source.share_read());
       lines_before += lines;
     }
   }

@@ -8,6 +8,7 @@
 #include <ermine/base/text.hpp>
 #include <ermine/data/byte_source.hpp>
 #include <ermine/data/dialect.hpp>
+#include <ermine/data/number_spelling.hpp>
 #include <ermine/data/records.hpp>
 
 namespace ermine {
@@ -23,16 +24,33 @@ struct SampleRecord {
 /// The first records that are not empty, as one separator splits them.
 struct Sample {
   char separator = ',';
+  bool single_quotes = false;
   std::vector<SampleRecord> records;
   Index width = 1;       ///< the commonest number of fields
   double agreement = 0;  ///< the share of records that have it
 };
 
+/// Whether some field starts with a single quote, and each such field ends with one.
+bool has_single_quotes(std::string_view text, char separator) {
+  if (text.find('\'') == std::string_view::npos) return false;
+  bool found = false;
+  for (RecordCursor cursor(text, separator, true); !cursor.done();) {
+    const std::string_view rest = text.substr(cursor.position() - text.data());
+    found = found || rest.substr(std::min(rest.find_first_not_of(' '), rest.size())).starts_with('\'');
+    const Index line = cursor.lines();
+    cursor.field();
+    const bool spans_lines = rest.starts_with('\'') && cursor.lines() > line + (cursor.record_ended() ? 1 : 0);
+    if (spans_lines || cursor.fault() != RecordCursor::Fault::none) return false;
+  }
+  return found;
+}
+
 Sample sample_records(std::string_view text, char separator) {
   constexpr std::size_t enough = 200;
-  Sample sample{separator};
+  Sample sample{separator, has_single_quotes(text, separator)};
   std::map<Index, Index> widths;
-  for (RecordCursor cursor(text, separator); !cursor.done() && sample.records.size() < enough;) {
+  for (RecordCursor cursor(text, separator, sample.single_quotes);
+       !cursor.done() && sample.records.size() < enough;) {
     SampleRecord record{{}, 0, static_cast<std::size_t>(cursor.position() - text.data()), cursor.lines()};
     record.fields = cursor.record();
     record.filled = std::ssize(record.fields) - std::count(record.fields.begin(), record.fields.end(), "");
@@ -49,6 +67,17 @@ Sample sample_records(std::string_view text, char separator) {
   return sample;
 }
 
+/// Whether a field of the last record holds several numbers with blanks between them.
+bool has_unsplit_numbers(const Sample& sample) {
+  const std::vector<std::string>& fields = sample.records.back().fields;
+  return std::any_of(fields.begin(), fields.end(), [](const std::string& field) {
+    const std::vector<std::string> words = RecordCursor(field, ' ').record();
+    return words.size() > 1 && !parse_spelled(field, '.') && !parse_spelled(field, ',') &&
+           std::all_of(words.begin(), words.end(),
+                       [](const std::string& word) { return parse_number(word) || means_missing(word); });
+  });
+}
+
 Sample best_sample(std::string_view text, const std::string& separator) {
   if (!separator.empty()) return sample_records(text, separator[0]);
   // The comma comes last, as it may be a decimal mark, and must then do better than the others to win.
@@ -58,8 +87,9 @@ Sample best_sample(std::string_view text, const std::string& separator) {
     Sample sample = sample_records(text, candidate);
     if (sample.width > 1 && (!best || sample.agreement > best->agreement)) best = std::move(sample);
   }
-  if (best) return *best;
+  if (best && !(best->separator == '\t' && has_unsplit_numbers(*best))) return *best;
   Sample blanks = sample_records(text, ' ');
+  if (best) return blanks.agreement >= best->agreement ? blanks : *best;
   return blanks.width > 1 && blanks.agreement > 0.5 ? blanks : sample_records(text, '\t');
 }
 
@@ -97,51 +127,138 @@ Index count_titles(const Sample& sample) {
   return titles;
 }
 
-/// Like 1,234: a decimal comma, or a thousands separator?
-bool could_be_thousands(std::string_view number) {
-  if (number.starts_with('-')) number.remove_prefix(1);
-  const std::size_t comma = number.find(',');
-  return comma >= 1 && comma <= 3 && number.size() == comma + 4 && number[0] != '0';
+/// The cells of column j from one record on.
+std::vector<std::string> cells_below(const Sample& sample, Index first, std::size_t j) {
+  std::vector<std::string> cells;
+  for (auto record = sample.records.begin() + first; record != sample.records.end(); ++record) {
+    if (j < record->fields.size() && !means_missing(record->fields[j])) cells.push_back(record->fields[j]);
+  }
+  return cells;
 }
 
-char detect_decimal(const Sample& sample, Index first_row, const std::string& path) {
-  if (sample.separator == ',') return '.';
-  std::string doubtful;
-  Index dots = 0;
+/// NumPy's savetxt writes "# " before the header.
+void uncomment_header(Sample& sample) {
+  const auto is_comment = [](const SampleRecord& record) { return record.fields[0].starts_with('#'); };
+  const auto data = std::find_if_not(sample.records.begin(), sample.records.end(), is_comment);
+  if (data == sample.records.begin() || data == sample.records.end()) return;
+  if (std::none_of(data->fields.begin(), data->fields.end(), reads_as_number)) return;
+  std::vector<std::string>& names = std::prev(data)->fields;
+  if (sample.separator == ' ' && names[0] == "#" && std::ssize(names) == sample.width + 1) {
+    names.erase(names.begin());
+  } else if (std::ssize(names) == sample.width && names[0].starts_with("# ") &&
+             !names[0].starts_with("# of ")) {
+    names[0].erase(0, 2);
+  }
+}
+
+/// Whether a line with words in it is a row like those below: it has a number, and each word comes again in its
+/// column.
+bool is_like_the_rows_below(const Sample& sample, Index place) {
+  const std::vector<std::string>& fields = sample.records[place].fields;
+  if (std::none_of(fields.begin(), fields.end(), reads_as_number)) return false;
+  for (std::size_t j = 0; j < fields.size(); ++j) {
+    if (means_missing(fields[j]) || reads_as_number(fields[j])) continue;
+    const std::vector<std::string> below = cells_below(sample, place + 1, j);
+    if (std::count(below.begin(), below.end(), fields[j]) == 0) return false;
+  }
+  return true;
+}
+
+/// Whether a line under the header belongs to it, as units or a survey's second line do. It has no number, none
+/// of its words comes again, and at least two of them stand above numbers or above a few words that repeat.
+bool continues_header(const Sample& sample, Index place) {
+  constexpr Index fewest_rows = 5;
+  constexpr std::size_t rows_a_level = 4;
+  if (place + fewest_rows >= std::ssize(sample.records)) return false;
+  const std::vector<std::string>& fields = sample.records[place].fields;
+  if (std::any_of(fields.begin(), fields.end(), reads_as_number)) return false;
+  Index strangers = 0;
+  for (std::size_t j = 0; j < fields.size(); ++j) {
+    if (means_missing(fields[j])) continue;
+    const std::vector<std::string> below = cells_below(sample, place + 1, j);
+    const std::set<std::string> distinct(below.begin(), below.end());
+    if (distinct.contains(fields[j])) return false;
+    const bool numbers =
+        !parse_spelled(fields[j], '.') && std::all_of(below.begin(), below.end(), reads_as_number);
+    if (!below.empty() && (numbers || rows_a_level * distinct.size() <= below.size())) ++strangers;
+  }
+  return strangers >= std::min<Index>(2, sample.records[place].filled) && strangers > 0;
+}
+
+Index count_header_lines(const Sample& sample, Index first, bool transposed) {
+  constexpr Index most_lines = 3;
+  const SampleRecord& top = sample.records[first];
+  const bool words = holds_words(top) && !is_like_the_rows_below(sample, first);
+  if (!words && !counts_from_zero(top)) return 0;
+  Index lines = 1;
+  while (!transposed && lines < most_lines && continues_header(sample, first + lines)) ++lines;
+  return lines;
+}
+
+/// Where the first line leaves a name out or repeats it, the second line tells the columns apart.
+void complete_names(std::vector<std::string>& names, const std::vector<std::string>& second) {
+  const std::vector<std::string> first = names;
+  std::map<std::string, Index> uses;
+  for (const std::string& name : first) ++uses[name];
+  std::string heading;
+  for (std::size_t j = 0; j < std::min(first.size(), second.size()); ++j) {
+    if (!first[j].empty()) heading = first[j];
+    if (second[j].empty() || (!first[j].empty() && uses[first[j]] == 1)) continue;
+    names[j] = heading.empty() ? second[j] : heading + ": " + second[j];
+  }
+}
+
+/// A mark is the decimal one for sure where it cannot be a thousands mark, as in 0,5 or 1.234,5.
+NumberMarks detect_marks(const Sample& sample, Index first_row, const std::string& path) {
+  Index points = 0;
   Index commas = 0;
+  std::string doubtful;
   for (auto record = sample.records.begin() + first_row; record != sample.records.end(); ++record) {
     for (const std::string& field : record->fields) {
-      if (field.find('.') != std::string::npos && parse_number(field)) ++dots;
-      if (field.find(',') == std::string::npos || !parse_decimal(field, ',')) continue;
-      if (!could_be_thousands(field)) ++commas;
-      if (doubtful.empty())
+      if (field.find_first_of(".,") == std::string::npos) continue;
+      const auto with_point = parse_spelled(field, '.');
+      const auto with_comma = parse_spelled(field, ',');
+      points += with_point && !with_comma ? 1 : 0;
+      commas += with_comma && !with_point ? 1 : 0;
+      // Semicolons are used where the comma is the decimal mark, so there a point is in doubt as well.
+      const bool in_doubt = with_point && with_comma && (with_point->in_doubt || sample.separator == ';');
+      if (in_doubt && doubtful.empty())
         doubtful = fmt::format("{}:{}: {}", path, record->lines_before + 1, in_quotes(field));
     }
   }
-  if (commas == 0 && dots == 0 && !doubtful.empty()) {
-    throw InputError("", doubtful + " may hold a decimal comma or a thousands separator",
-                     "Set 'decimal' to comma, or save the file without thousands separators");
-  }
-  return commas > dots ? ',' : '.';
+  if (sample.separator == ',') return {'.', points > 0};
+  if (points + commas == 0 && !doubtful.empty())
+    throw InputError("", doubtful + " may hold a decimal mark or a thousands mark", mark_remedy);
+  return {commas > points ? ',' : '.', points + commas > 0};
 }
 
 }  // namespace
 
 Dialect detect_dialect(std::string_view start, const std::string& path, const ReadOptions& options) {
   to_utf8(start.substr(0, start.find_first_of("\r\n", 4096)), "UTF-8", path);
-  const Sample sample = best_sample(start, options.separator);
+  Sample sample = best_sample(start, options.separator);
   if (sample.records.empty()) throw InputError(path, "the file is empty", "Check that this is the right file");
-  Dialect dialect{sample.separator};
+  uncomment_header(sample);
+  Dialect dialect{sample.separator, sample.single_quotes};
   Index first_row = count_titles(sample);
   if (first_row > 0) {
     dialect.notes.push_back(
         fmt::format("{}: skipped {} above the table", path, count_of(first_row, "title line")));
   }
   const SampleRecord& top = sample.records[first_row];
-  if (options.header.value_or(holds_words(top) || counts_from_zero(top))) {
+  const Index header_lines =
+      options.header_lines ? *options.header_lines : count_header_lines(sample, first_row, options.transpose);
+  dialect.has_header = header_lines > 0;
+  if (dialect.has_header) {
     dialect.names = top.fields;
+    if (header_lines > 1 && first_row + 1 < std::ssize(sample.records)) {
+      complete_names(dialect.names, sample.records[first_row + 1].fields);
+      dialect.notes.push_back(fmt::format(
+          "{}: the header has {} lines; --header 1 reads all but the first as rows", path, header_lines));
+    }
+    first_row = std::min(first_row + header_lines, std::ssize(sample.records));
     // R writes no name above its row names. A separator at the end of every row leaves the same count.
-    if (++first_row < std::ssize(sample.records) && std::ssize(top.fields) + 1 == sample.width &&
+    if (first_row < std::ssize(sample.records) && std::ssize(top.fields) + 1 == sample.width &&
         std::all_of(sample.records.begin() + first_row, sample.records.end(), [&](const SampleRecord& row) {
           return std::ssize(row.fields) == sample.width && !row.fields.back().empty();
         })) {
@@ -156,13 +273,19 @@ Dialect detect_dialect(std::string_view start, const std::string& path, const Re
     if (!name.empty() && !seen.insert(name).second) {
       throw InputError(fmt::format("{}:{}", path, top.lines_before + 1),
                        "two columns are named " + in_quotes(name),
-                       "Rename one; or, if this line is data, set 'header' to false");
+                       "Rename one; or, if this line is data, add --header false");
     }
   }
   const bool has_rows = first_row < std::ssize(sample.records);
   dialect.data_start = has_rows ? sample.records[first_row].start : start.size();
   dialect.lines_before = has_rows ? sample.records[first_row].lines_before : top.lines_before + 1;
-  dialect.decimal = options.decimal.empty() ? detect_decimal(sample, first_row, path) : options.decimal[0];
+  if (!options.decimal.empty()) {
+    dialect.marks.decimal = options.decimal[0];
+  } else if (!options.thousands.empty()) {
+    dialect.marks.decimal = options.thousands == "." ? ',' : '.';
+  } else {
+    dialect.marks = detect_marks(sample, first_row, path);
+  }
   return dialect;
 }
 

@@ -7,7 +7,9 @@ namespace ermine {
 /// How a delimited file is laid out.
 struct Dialect {
   char separator = ',';
-  char decimal = '.';
+  bool single_quotes = false;
+  NumberMarks marks;
+  bool has_header = true;
   std::vector<std::string> names;
   std::size_t data_start = 0;  ///< bytes before the first row of data
   Index lines_before = 0;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -10,58 +9,46 @@
 namespace ermine {
 namespace {
 
-/// One spelling for "Yes" and "yes", and for 1 and 1.0.
-std::string class_key(const std::string& text) {
-  const auto number = parse_number(text);
-  return number ? number_text(*number) : lower_case(text);
+std::vector<std::string> spellings_of(const std::vector<Level>& levels) {
+  std::vector<std::string> spellings;
+  for (const Level& level : levels) spellings.push_back(level.spelling);
+  return spellings;
 }
 
-/// Numbers in numerical order, then words in alphabetical order.
-bool sorts_before(const std::string& a, const std::string& b) {
-  return std::pair(parse_number(a).value_or(infinity), class_key(a)) <
-         std::pair(parse_number(b).value_or(infinity), class_key(b));
+bool has_key(const std::vector<Level>& levels, const std::string& key) {
+  return std::ranges::binary_search(levels, key, sorts_before, &Level::key);
 }
 
-bool listed(const std::vector<std::string>& keys, const std::string& key) {
-  return std::find(keys.begin(), keys.end(), key) != keys.end();
-}
-
-/// Each distinct value in its first spelling, in order.
-std::vector<std::string> distinct_labels(const Table& table, const std::vector<double>& cells) {
-  std::map<std::string, std::string> spelling;
-  for (Index i = 0; i < table.rows; ++i) {
-    const std::string text = table.text(i, cells[i]);
-    if (!text.empty()) spelling.try_emplace(class_key(text), text);
+/// While labels are still arriving, the first two of a quantity are no classes, unless they are whole.
+bool takes_two_values(const std::vector<double>& labels, bool labels_still_arrive) {
+  std::set<double> values;
+  for (const double label : labels) {
+    if (std::isnan(label)) continue;
+    values.insert(label);
+    if (values.size() > 2 || (labels_still_arrive && label != std::round(label))) return false;
   }
-  std::vector<std::string> values;
-  values.reserve(spelling.size());
-  for (const auto& [key, text] : spelling) values.push_back(text);
-  std::sort(values.begin(), values.end(), sorts_before);
-  return values;
+  return true;
 }
 
 }  // namespace
 
-LabelCoder::LabelCoder(const LabelledTable& train, const DrawRequest& request,
+LabelCoder::LabelCoder(const LabelledTable& train, ColumnReading reading, const DrawRequest& request,
                        std::vector<std::string> positive)
-    : wanted_(request.labels) {
-  const Table& table = *train.labels;
-  const std::vector<double> cells = table.column(train.label_column);
-  const Index texts = std::count_if(cells.begin(), cells.end(), is_text);
-  const Index missing = std::count_if(cells.begin(), cells.end(), is_missing);
-  const bool mostly_text = 2 * texts > table.rows - missing;
-  std::set<double> numbers;
-  for (auto cell = cells.begin(); cell != cells.end() && numbers.size() < 3; ++cell) {
-    if (!std::isnan(*cell)) numbers.insert(*cell);
-  }
-  // While labels are still arriving, the first two of a quantity are no classes.
-  const bool whole =
-      std::all_of(numbers.begin(), numbers.end(), [](double number) { return number == std::round(number); });
-  const bool two_values =
-      request.two_values_are_classes && numbers.size() < 3 && texts == 0 && (whole || !request.keep_unlabelled);
-  if (positive.empty() && wanted_ != Labels::binary && !mostly_text && !two_values) return;
+    : reading_(std::move(reading)), wanted_(request.labels) {
+  bool classes = !positive.empty() || wanted_ == Labels::binary || reading_.kind == ColumnKind::category;
+  if (reading_.kind == ColumnKind::empty) reading_.kind = ColumnKind::number;
+  if (!classes && request.two_values_are_classes)
+    classes = takes_two_values(read_column(*train.labels, train.label_column, reading_).values,
+                               request.keep_unlabelled);
+  if (classes) learn_classes(train, std::move(positive), request.keep_unlabelled);
+}
 
-  const std::vector<std::string> values = distinct_labels(table, cells);
+void LabelCoder::learn_classes(const LabelledTable& train, std::vector<std::string> positive,
+                               bool labels_still_arrive) {
+  const Table& table = *train.labels;
+  reading_.kind = ColumnKind::category;
+  known_ = read_column(table, train.label_column, reading_).levels;
+  const std::vector<std::string> values = spellings_of(known_);
   const std::string where =
       fmt::format("{}, column {}", table.path, in_quotes(table.names[train.label_column]));
   if (wanted_ == Labels::count) {
@@ -72,50 +59,50 @@ LabelCoder::LabelCoder(const LabelledTable& train, const DrawRequest& request,
     throw InputError(
         where,
         fmt::format("two classes are needed, and the labels take {} values: {}", values.size(), join(values)),
-        "List those of the positive class with 'positive'; or, for a quantity, use a regression loss on plain "
-        "numbers");
+        "List those of the positive class with --positive, and declare any that means a missing label with "
+        "--missing; or, for a quantity, use a regression loss on plain numbers");
   }
-  const bool named = !positive.empty();
-  if (!named && !values.empty()) positive = {values.back()};
-  std::transform(positive.begin(), positive.end(), std::back_inserter(positive_keys_), class_key);
-  std::vector<std::string> sides[2];
-  for (const std::string& value : values) {
-    sides[listed(positive_keys_, class_key(value)) ? 1 : 0].push_back(value);
-    known_keys_.push_back(class_key(value));
-  }
+  others_are_negative_ = values.size() > 2;
+  if (positive.empty() && !values.empty()) positive = {values.back()};
   for (const std::string& value : positive) {
-    if (!listed(known_keys_, class_key(value)) && !(request.keep_unlabelled && values.size() < 2)) {
+    positive_keys_.push_back(reading_.level_key(reading_.stripped(value)));
+    if (!has_key(known_, positive_keys_.back()) && !(labels_still_arrive && values.size() < 2))
       throw InputError(where, "no label is " + in_quotes(value) + ", which 'positive' names",
                        suggest(value, values));
-    }
   }
-  if (named && values.size() > 2) known_keys_.clear();
+  std::vector<std::string> sides[2];
+  for (const Level& level : known_)
+    sides[std::ranges::count(positive_keys_, level.key) > 0 ? 1 : 0].push_back(level.spelling);
   classes_ = {join(sides[0]), join(sides[1])};
 }
 
 std::vector<double> LabelCoder::encode(const LabelledTable& labelled) const {
   const Table& table = *labelled.labels;
-  std::vector<double> labels = table.column(labelled.label_column);
-  for (Index i = 0; i < table.rows; ++i) {
-    const double cell = labels[i];
-    if (is_missing(cell)) continue;
-    const auto refuse = [&](const std::string& what, const std::string& remedy) {
-      const std::string text = std::isinf(cell) ? "inf" : table.text(i, cell);
-      throw InputError(table.where(i, labelled.label_column), "the label " + in_quotes(text) + " " + what,
-                       remedy);
-    };
-    if (classes_.empty()) {
-      if (!std::isfinite(cell)) refuse("is not a number", "Mend it, or leave the cell empty");
-      if (wanted_ == Labels::count && cell < 0) refuse("is negative", "The loss needs counts");
-      continue;
+  const Index j = labelled.label_column;
+  ColumnValues column = read_column(table, j, reading_);
+  const auto refuse = [&](Index i, const std::string& what, const std::string& remedy) {
+    throw InputError(table.where(i, j), "the label " + in_quotes(table.text(i, table.cell(i, j))) + " " + what,
+                     remedy);
+  };
+  std::vector<double> signs;
+  for (const Level& level : column.levels) {
+    if (!has_key(known_, level.key)) {
+      const std::string remedy = near_match_remedy(level.spelling, known_, reading_);
+      if (!others_are_negative_ || !remedy.empty()) {
+        refuse(std::ranges::find(column.values, static_cast<double>(signs.size())) - column.values.begin(),
+               "is not among the training labels",
+               remedy.empty() ? "They are " + join(spellings_of(known_)) : remedy);
+      }
     }
-    const std::string key = class_key(table.text(i, cell));
-    if (!known_keys_.empty() && !listed(known_keys_, key)) {
-      refuse("is not among the training labels", "They are " + join(known_keys_));
-    }
-    labels[i] = listed(positive_keys_, key) ? 1 : -1;
+    signs.push_back(std::ranges::count(positive_keys_, level.key) > 0 ? 1 : -1);
   }
-  return labels;
+  for (Index i = 0; i < table.rows; ++i) {
+    double& label = column.values[i];
+    if (std::isnan(label)) continue;
+    if (!classes_.empty()) label = signs[static_cast<std::size_t>(label)];
+    if (wanted_ == Labels::count && label < 0) refuse(i, "is negative", "The loss needs counts");
+  }
+  return std::move(column.values);
 }
 
 }  // namespace ermine

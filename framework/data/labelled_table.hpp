@@ -12,6 +12,10 @@ struct TableSource {
   std::string target;               ///< the label's column, or its array in a .npz file
   std::vector<std::string> arrays;  ///< of a .npz file, to be stacked; none to choose by the labels' length
   std::string asked_at;             ///< where the target was typed
+  std::string sheet;
+  bool is_test = false;
+  bool keep_totals = false;
+  std::vector<std::string> unsummed;  ///< columns that a totals row need not add up
 };
 
 /// A table, and the column (perhaps of another table) that holds its labels.

@@ -39,7 +39,8 @@ class SparseTable : public Table {
  public:
   explicit SparseTable(ByteSource& source) {
     path = source.path();
-    sparse = true;
+    sparse = numbers_only = typed = true;
+    has_header = false;
     std::string content;
     source.read(content);
     Index line_number = 0;
@@ -109,10 +110,11 @@ class SparseTable : public Table {
 
 bool is_libsvm(ByteSource& source) {
   for (std::string_view rest = source.peek(std::size_t{1} << 14U); !rest.empty();) {
+    if (rest.starts_with('"')) return false;
     const std::vector<std::string> words = take_words(rest);
     if (words.empty()) continue;
     if (!parse_number(words[0]) && !means_missing(words[0])) return false;
-    if (words.size() > 1) return words[1].find(':') != std::string::npos;
+    if (words.size() > 1) return is_digit(words[1][0]) && words[1].find(':') != std::string::npos;
   }
   return false;
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <ermine/base/text.hpp>
+#include <ermine/data/number_spelling.hpp>
 #include <ermine/data/records.hpp>
 
 namespace ermine {
@@ -29,6 +30,9 @@ void RecordCursor::pass_delimiter() {
 bool RecordCursor::plain_number(double& number) {
   const auto [after, error] = std::from_chars(at_, end_, number);
   if (error != std::errc() || !at_delimiter(after) || !std::isfinite(number)) return false;
+  // Most numbers fail one of the first two tests, which cost less than the third.
+  const std::string_view digits(at_, after - at_);
+  if (digits.size() > 1 && digits[1] != '.' && is_digit_code(digits)) return false;
   at_ = after;
   pass_delimiter();
   return true;
@@ -36,8 +40,9 @@ bool RecordCursor::plain_number(double& number) {
 
 void RecordCursor::read_quoted() {
   unquoted_.clear();
+  const char quote = *at_;
   for (++at_; at_ != end_; ++at_) {
-    if (*at_ == '"' && (++at_ == end_ || *at_ != '"')) {
+    if (*at_ == quote && (++at_ == end_ || *at_ != quote)) {
       if (separator_ != ' ') skip_blanks();
       if (!at_delimiter(at_)) fault_ = Fault::text_after_quote;
       return;
@@ -50,7 +55,7 @@ void RecordCursor::read_quoted() {
 
 std::string_view RecordCursor::field() {
   skip_blanks();
-  const bool is_quoted = at_ != end_ && *at_ == '"';
+  const bool is_quoted = at_ != end_ && (*at_ == '"' || (single_quotes_ && *at_ == '\''));
   if (is_quoted) read_quoted();
   const char* start = at_;
   while (!at_delimiter(at_)) ++at_;
@@ -67,12 +72,12 @@ std::vector<std::string> RecordCursor::record() {
   return fields;
 }
 
-std::size_t whole_records(std::string_view text, char separator) {
+std::size_t whole_records(std::string_view text, char separator, bool single_quotes) {
   if (text.ends_with('\r')) text.remove_suffix(1);  // its LF may follow
   text = text.substr(0, text.find_last_of("\r\n") + 1);
-  if (text.find('"') == std::string_view::npos) return text.size();
+  if (!single_quotes && text.find('"') == std::string_view::npos) return text.size();
   std::size_t length = 0;
-  for (RecordCursor cursor(text, separator); !cursor.done();) {
+  for (RecordCursor cursor(text, separator, single_quotes); !cursor.done();) {
     cursor.field();
     if (cursor.fault() == RecordCursor::Fault::quote_never_closed) break;
     if (cursor.record_ended()) length = cursor.position() - text.data();
@@ -89,10 +94,12 @@ std::optional<double> parse_decimal(std::string_view text, char mark) {
 }
 
 bool means_missing(std::string_view text) {
-  if (text.size() > 4) return false;
-  const std::string word = lower_case(text);
-  return word.empty() || word == "na" || word == "nan" || word == "n/a" || word == "#n/a" || word == "null" ||
-         word == "?";
+  constexpr std::string_view words[] = {"",        "na",    "nan",   "n/a",    "n.a.",  "<na>",
+                                        "null",    "?",     ".",     "\\n",    "#n/a",  "#div/0!",
+                                        "#value!", "#ref!", "#num!", "#null!", "#name?"};
+  if (text == "NaT") return true;  // pandas' missing time; Nat is a name
+  constexpr std::size_t longest = 7;
+  return text.size() <= longest && std::count(std::begin(words), std::end(words), lower_case(text)) > 0;
 }
 
 }  // namespace ermine

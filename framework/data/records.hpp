@@ -9,14 +9,20 @@
 
 namespace ermine {
 
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
 /// Walks delimited text field by field. Quotes follow RFC 4180; lines end in LF, CRLF or CR; a separator of ' '
 /// stands for any run of blanks.
 class RecordCursor {
  public:
   enum class Fault { none, quote_never_closed, text_after_quote };
 
-  RecordCursor(std::string_view text, char separator)
-      : at_(text.data()), end_(text.data() + text.size()), separator_(separator) {}
+  /// With `single_quotes`, a field may be in those as well as in double ones.
+  RecordCursor(std::string_view text, char separator, bool single_quotes = false)
+      : at_(text.data()),
+        end_(text.data() + text.size()),
+        separator_(separator),
+        single_quotes_(single_quotes) {}
 
   [[nodiscard]] bool done() const { return at_ == end_; }
   [[nodiscard]] const char* position() const { return at_; }
@@ -26,7 +32,7 @@ class RecordCursor {
   [[nodiscard]] bool record_ended() const { return record_ended_; }
   [[nodiscard]] Fault fault() const { return fault_; }
 
-  /// Reads the next field if it is a plain finite number; else leaves it unread.
+  /// Reads the next field if it is a plain finite number and no code such as 007; else leaves it unread.
   bool plain_number(double& number);
   /// The next field, unquoted and trimmed. It lasts until the next call.
   std::string_view field();
@@ -41,6 +47,7 @@ class RecordCursor {
   const char* at_;
   const char* end_;
   char separator_;
+  bool single_quotes_;
   Index lines_ = 0;
   bool record_ended_ = false;
   Fault fault_ = Fault::none;
@@ -48,12 +55,13 @@ class RecordCursor {
 };
 
 /// The length of the whole records at the start of `text`, of which more may follow.
-std::size_t whole_records(std::string_view text, char separator);
+std::size_t whole_records(std::string_view text, char separator, bool single_quotes);
 
 /// A number whose decimal mark is '.' or ','.
 std::optional<double> parse_decimal(std::string_view text, char mark);
 
-/// Whether a cell's text stands for a missing value: nothing, NA, NaN, N/A, #N/A, null or ?.
+/// Whether a cell's text stands for a missing value: nothing, NA, NaN, N/A, null, ?, a point, or a
+/// spreadsheet's error such as #DIV/0!.
 bool means_missing(std::string_view text);
 
 }  // namespace ermine

@@ -2,7 +2,6 @@
 #include <unordered_map>
 
 #include <ermine/base/parallel.hpp>
-#include <ermine/base/text.hpp>
 #include <ermine/data/row_choice.hpp>
 #include <ermine/data/row_order.hpp>
 
@@ -33,9 +32,8 @@ double mark_of(double score) { return 2 + std::sin(score); }
 
 }  // namespace
 
-RowOrder::RowOrder(const Table& table, const std::vector<FeatureColumn>& features, In labels,
-                   const std::vector<Index>& rows)
-    : strata_(labels.begin(), labels.end()), scores_(table.rows) {
+RowOrder::RowOrder(const FeatureCells& cells, In labels, const std::vector<Index>& rows)
+    : strata_(labels.begin(), labels.end()), scores_(labels.size()) {
   // A row starts from its label's distance from the mean, which stays the same when two classes swap names.
   Extent extent;
   for (const Index i : rows) extent.add(labels[i]);
@@ -52,25 +50,24 @@ RowOrder::RowOrder(const Table& table, const std::vector<FeatureColumn>& feature
 
   std::vector<Index> numbers;
   std::vector<Index> categories;
-  for (const FeatureColumn& column : features)
-    (column.categorical ? categories : numbers).push_back(column.index);
-  add_numbers(table, numbers, rows);
-  add_categories(table, categories, rows);
+  for (Index c = 0; c < cells.columns(); ++c) (cells.is_category(c) ? categories : numbers).push_back(c);
+  add_numbers(cells, numbers, rows);
+  add_categories(cells, categories, rows);
   put_classes_in_order(rows);
 }
 
 /// Adds each cell's place in its column, times a weight that depends only on what the column holds.
-void RowOrder::add_numbers(const Table& table, const std::vector<Index>& columns,
+void RowOrder::add_numbers(const FeatureCells& cells, const std::vector<Index>& columns,
                            const std::vector<Index>& rows) {
   std::vector<Extent> extents(columns.size());
   std::vector<double> sums(columns.size());
   std::vector<double> totals(columns.size());
-  std::vector<double> scratch;
+  FeatureCells::Buffer buffer;
   for (const Index i : rows) {
-    const In cells = table.row(i, scratch);
+    const In values = cells.row(i, buffer);
     const double share = mark_of(scores_[i]) / static_cast<double>(3 * rows.size());
     for (std::size_t c = 0; c < columns.size(); ++c) {
-      const double cell = cells[columns[c]];
+      const double cell = values[columns[c]];
       if (!std::isfinite(cell)) continue;
       extents[c].add(cell);
       sums[c] += share * cell;
@@ -81,26 +78,29 @@ void RowOrder::add_numbers(const Table& table, const std::vector<Index>& columns
   for (std::size_t c = 0; c < columns.size(); ++c)
     weights.push_back(std::exp(extents[c].place(sums[c] / totals[c])));
 
-  parallel_blocks(std::ssize(rows), 1 + 500000 / (1 + table.columns()), [&](Index first, Index size) {
-    std::vector<double> own_scratch;
+  parallel_blocks(std::ssize(rows), cells.rows_in_a_block(), [&](Index first, Index size) {
+    FeatureCells::Buffer own_buffer;
     for (const Index i : std::span(rows).subspan(first, size)) {
-      const In cells = table.row(i, own_scratch);
+      const In values = cells.row(i, own_buffer);
       double sum = 0;
-      for (std::size_t c = 0; c < columns.size(); ++c) sum += weights[c] * extents[c].place(cells[columns[c]]);
+      for (std::size_t c = 0; c < columns.size(); ++c) sum += weights[c] * extents[c].place(values[columns[c]]);
       scores_[i] += sum;
     }
   });
 }
 
 /// A level is known by the rows that have it, and not by its name.
-void RowOrder::add_categories(const Table& table, const std::vector<Index>& columns,
+void RowOrder::add_categories(const FeatureCells& cells, const std::vector<Index>& columns,
                               const std::vector<Index>& rows) {
   const std::vector<double> before = scores_;
-  for (const Index j : columns) {
-    const std::vector<std::string> texts = table.texts(j);
-    std::unordered_map<std::string, double> marks;
-    for (const Index i : rows) marks[texts[i]] += mark_of(before[i]);
-    for (const Index i : rows) scores_[i] += std::log(marks[texts[i]]);
+  for (const Index c : columns) {
+    const std::vector<double> column = cells.column(c);
+    std::vector<double> marks(cells.levels(c).size() + 1);  // the last is of missing cells
+    const auto level_of = [&](Index i) {
+      return std::isnan(column[i]) ? marks.size() - 1 : static_cast<std::size_t>(column[i]);
+    };
+    for (const Index i : rows) marks[level_of(i)] += mark_of(before[i]);
+    for (const Index i : rows) scores_[i] += std::log(marks[level_of(i)]);
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ermine/base/random.hpp>
-#include <ermine/data/columns.hpp>
+#include <ermine/data/feature_cells.hpp>
 
 namespace ermine {
 
@@ -13,8 +13,7 @@ class ERMINE_API RowOrder {
  public:
   RowOrder() = default;
   /// `labels` has an entry for every row of the table. Only `rows` can be drawn.
-  RowOrder(const Table& table, const std::vector<FeatureColumn>& features, In labels,
-           const std::vector<Index>& rows);
+  RowOrder(const FeatureCells& cells, In labels, const std::vector<Index>& rows);
 
   /// `count` of `rows`, in the table's order and stratified by label.
   [[nodiscard]] std::vector<Index> draw(std::vector<Index> rows, Index count, Random& random) const;
@@ -25,8 +24,10 @@ class ERMINE_API RowOrder {
                                                Random& random) const;
 
  private:
-  void add_numbers(const Table& table, const std::vector<Index>& columns, const std::vector<Index>& rows);
-  void add_categories(const Table& table, const std::vector<Index>& columns, const std::vector<Index>& rows);
+  void add_numbers(const FeatureCells& cells, const std::vector<Index>& columns,
+                   const std::vector<Index>& rows);
+  void add_categories(const FeatureCells& cells, const std::vector<Index>& columns,
+                      const std::vector<Index>& rows);
   void put_classes_in_order(const std::vector<Index>& rows);
 
   std::vector<double> strata_;  ///< the labels, with two classes in an order that their names do not decide

@@ -5,14 +5,14 @@
 #include <ermine/base/error.hpp>
 #include <ermine/base/memory.hpp>
 #include <ermine/base/text.hpp>
-#include <ermine/data/array_file.hpp>
-#include <ermine/data/csv.hpp>
-#include <ermine/data/libsvm.hpp>
 #include <ermine/data/table.hpp>
 
 namespace ermine {
 
-std::string Table::text(Index /*i*/, double cell) const { return std::isnan(cell) ? "" : number_text(cell); }
+std::string Table::text(Index i, double cell) const {
+  if (is_text(cell)) return std::string(word(i, cell));
+  return std::isnan(cell) ? "" : number_text(cell);
+}
 
 std::string Table::line(Index i) const { return fmt::format("{}, row {}", path, i + 1); }
 
@@ -54,26 +54,6 @@ Index Table::require(const std::string& name, const std::string& asked_at) const
   throw InputError(asked_at, fmt::format("{} has no column {}", path, in_quotes(name)), suggest(name, names));
 }
 
-std::unique_ptr<Table> read_table(const std::string& path, const ReadOptions& options) {
-  ByteSource source(path);
-  std::unique_ptr<Table> table;
-  if (is_npz(source)) {
-    throw InputError(path, "a zip archive cannot stand here", "Save this table as CSV or .npy");
-  }
-  if (is_array_file(source)) {
-    table = read_array_file(source);
-  } else {
-    if (!options.encoding.empty()) source.decode(options.encoding);
-    if (std::string mark; source.peek(3) == "\xEF\xBB\xBF") source.read(mark, 3);
-    table = is_libsvm(source) ? read_libsvm(source) : read_csv(source, options);
-  }
-  table->path = path;
-  table->hash = source.finish();
-  if (table->rows == 0)
-    throw InputError(path, "there are no rows of data", "Check that this is the right file");
-  return table;
-}
-
 RowMatrix as_numbers(const Table& table) {
   require_memory(static_cast<double>(table.rows) * static_cast<double>(table.columns()), table.path,
                  "the table");
@@ -94,7 +74,8 @@ RowMatrix as_numbers(const Table& table) {
 
 bool names_an_id(const std::string& name) {
   const std::string lower = lower_case(name);
-  for (const char* whole : {"", "id", "index", "row", "rowid", "rownames", "unnamed: 0", "uuid"}) {
+  for (const char* whole :
+       {"", "id", "rowid", "rownames", "row.names", "unnamed: 0", "uuid", "__index_level_0__"}) {
     if (lower == whole) return true;
   }
   for (const char* joint : {"_", " ", ".", "-"}) {

@@ -24,6 +24,16 @@ inline Index text_index(double cell) {
 inline bool is_missing(double cell) { return std::isnan(cell) && text_index(cell) < 0; }
 inline bool is_text(double cell) { return std::isnan(cell) && text_index(cell) >= 0; }
 
+/// A double holds every whole number of so many digits.
+inline constexpr std::size_t most_exact_digits = 15;
+
+/// How a file writes its numbers.
+struct NumberMarks {
+  char decimal = '.';
+  bool settled =
+      true;  ///< false if nothing in the file's first rows shows which of '.' and ',' is the decimal mark
+};
+
 /// A file's cells, whatever its format.
 class ERMINE_API Table {
  public:
@@ -34,13 +44,22 @@ class ERMINE_API Table {
   std::vector<std::string> names;
   std::vector<std::string> notes;
   Index rows = 0;
-  bool sparse = false;  ///< if so, its first column is the label, and a column that it lacks is zero
+  bool sparse = false;        ///< if so, its first column is the label, and a column that it lacks is zero
+  bool numbers_only = false;  ///< an array, with no words, ids or totals in it
+  bool typed = false;         ///< its format tells numbers from text
+  bool has_header = true;     ///< if not, its columns are x1, x2, ...
+  NumberMarks marks;
+  std::optional<Index> totals_row;  ///< it held the sums of the others, and has been cleared
 
   [[nodiscard]] Index columns() const { return std::ssize(names); }
   /// A row's cells. They may be put in `scratch`.
   [[nodiscard]] virtual In row(Index i, std::vector<double>& scratch) const = 0;
   /// A cell of row i as text; "" if it is missing.
-  [[nodiscard]] virtual std::string text(Index i, double cell) const;
+  [[nodiscard]] std::string text(Index i, double cell) const;
+  /// The text of a cell of row i for which `is_text` holds.
+  [[nodiscard]] virtual std::string_view word(Index /*i*/, double /*cell*/) const { return {}; }
+  /// Makes every cell of a row missing. A table of `numbers_only` ignores it.
+  virtual void clear_row(Index /*i*/) {}
   /// "data.csv:12"
   [[nodiscard]] virtual std::string line(Index i) const;
 
@@ -48,6 +67,7 @@ class ERMINE_API Table {
   [[nodiscard]] std::string where(Index i, Index j) const;
   [[nodiscard]] virtual std::vector<double> column(Index j) const;
   [[nodiscard]] std::vector<std::string> texts(Index j) const;
+  [[nodiscard]] Index data_rows() const { return totals_row ? rows - 1 : rows; }
   /// A table that must build its rows overrides this, or reading a wide one by columns would take quadratic
   /// time.
   [[nodiscard]] virtual double cell(Index i, Index j) const;
@@ -61,19 +81,26 @@ struct ReadOptions {
   std::string encoding;   ///< "" for UTF-8
   std::string separator;  ///< "" to detect it
   std::string decimal;    ///< "" to detect it
-  std::optional<bool> header;
+  std::string thousands;  ///< "" to detect it
+  std::optional<Index> header_lines;
+  std::string sheet;  ///< of a workbook, or the file in a zip archive
+  bool transpose = false;
+  std::string target;  ///< tells a workbook's sheets apart
   std::vector<std::string>
-      verbatim;  ///< columns kept as typed, so that the id 007 stays 007; so are those named like ids
-  std::vector<std::string> features;  ///< columns that are numbers whatever their names
+      verbatim;  ///< columns kept as typed, so that the id 1.10 stays 1.10; so are those named like ids
+  std::vector<std::string> numeric;  ///< columns that keep their numbers, where the file has labels for them
 };
 
-/// Reads a delimited text file, .npy, IDX or LIBSVM, gzipped or not. The content decides, not the file's name.
+class ZipArchive;
+
+/// Reads any format but .npz, compressed or not. The content decides, not the file's name.
 ERMINE_API std::unique_ptr<Table> read_table(const std::string& path, const ReadOptions& options = {});
+ERMINE_API std::unique_ptr<Table> read_table(const ZipArchive& zip, const ReadOptions& options);
 
 /// All of a table as numbers. Text or a missing cell is an InputError.
 ERMINE_API RowMatrix as_numbers(const Table& table);
 
-/// Whether a column's name says that it identifies rows: id, patientId, row_id, index, or no name at all.
+/// Whether a column's name says that it identifies rows: id, patientId, row_id, or no name at all.
 ERMINE_API bool names_an_id(const std::string& name);
 
 }  // namespace ermine

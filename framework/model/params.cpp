@@ -107,10 +107,10 @@ std::optional<Index> Params::optional_integer(Name name, Range range, Name help)
 bool Params::flag(Name name, bool fallback, Name help) {
   if (const Value* value = declare({name, "true or false", fallback ? "true" : "false", help})) {
     const std::string word = lower_case(value->show());
-    if (word != "true" && word != "false") {
+    fallback = word == "true" || word == "yes" || word == "on";
+    if (!fallback && word != "false" && word != "no" && word != "off") {
       refuse(name, fmt::format("'{}' is {}", name, in_quotes(value->show())), "It must be true or false");
     }
-    fallback = word == "true";
   }
   save(name, fallback);
   return fallback;
@@ -138,8 +138,14 @@ std::string Params::path(Name name, const std::optional<std::string>& fallback, 
   if (value == nullptr) return fallback.value_or("");
   const auto typed = std::filesystem::path(value->origin.folder) / to_text(*value, name);
   std::error_code unreadable;
+  const std::filesystem::path source = to_text(*value, name) == "-" ? "/dev/stdin" : typed;
+  if (std::filesystem::is_fifo(source, unreadable)) {  // it may have no other name than this link to it
+    std::string pipe = std::filesystem::absolute(source).lexically_normal();
+    save(name, pipe);
+    return pipe;
+  }
   std::string result =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(typed, unreadable), unreadable);
+      std::filesystem::weakly_canonical(std::filesystem::absolute(source, unreadable), unreadable);
   if (!std::filesystem::is_regular_file(result, unreadable)) {
     refuse(
         name,

@@ -46,6 +46,16 @@ std::string section(const std::string& heading, const std::string& body) {
   return body.empty() ? "" : "<h2>" + heading + "</h2>\n" + body;
 }
 
+/// What became of each column of the input file.
+std::string html_columns(const Results& results) {
+  constexpr Index most_shown = 200;
+  const auto table = std::ranges::find(results.tables, "columns", &DataTable::name);
+  if (table == results.tables.end()) return "";
+  const Index shown = std::min(table->rows(), most_shown);
+  return html_table(table->excerpt(index_range(shown), {"name", "role", "kind", "missing", "reason"})) +
+         (shown < table->rows() ? fmt::format("<p>columns.csv has all {}.</p>\n", table->rows()) : "");
+}
+
 /// As an image, an SVG's ids cannot collide with another's.
 std::string html_figure(const Figure& figure, const std::string& svg) {
   namespace base64 = boost::beast::detail::base64;
@@ -82,7 +92,7 @@ std::string report_page(const std::string& title, const Results& results,
              escaped(title), style) +
          findings(Finding::Rank::answer) + section("Notes", notes.empty() ? "" : "<ul>" + notes + "</ul>\n") +
          section("Figures", figures.empty() ? "" : "<div class=figures>" + figures + "</div>\n") +
-         section("In detail", findings(Finding::Rank::detail)) +
+         section("In detail", findings(Finding::Rank::detail)) + section("Columns", html_columns(results)) +
          section("What was run", findings(Finding::Rank::setting) + "<pre>" + escaped(spec) + "</pre>\n") +
          "</html>\n";
 }

@@ -45,6 +45,25 @@ void require_consistent(const Dataset& data, const DrawRequest& request) {
   }
 }
 
+/// "Used 38 of 40 rows and 4 of 5 columns: ", for rows from a file; and columns.csv.
+std::string report_columns(const Dataset& data, Results& results) {
+  if (data.columns.empty()) return "";
+  DataTable& table = results.table("columns");
+  table.columns = {{"name"}, {"role"}, {"kind"}, {"missing"}, {"reason"}};
+  Index used = 0;
+  for (const InputColumn& column : data.columns) {
+    table.columns[0].texts.push_back(column.name);
+    table.columns[1].texts.push_back(column.role);
+    table.columns[2].texts.push_back(column.kind);
+    table.columns[3].numbers.push_back(static_cast<double>(column.missing));
+    table.columns[4].texts.push_back(column.reason);
+    used += column.role == "unused" || column.role == "id" ? 0 : 1;
+  }
+  const Index rows = data.train.x.rows() + std::ranges::count(data.left_out, "held out");
+  return fmt::format("Used {} of {} and {} of {}: ", rows, count_of(std::ssize(data.left_out), "row"), used,
+                     count_of(std::ssize(data.columns), "column"));
+}
+
 }  // namespace
 
 Run::Run(const Settings& settings, Value spec, std::shared_ptr<const Dataset> data, const DrawRequest& request)
@@ -133,7 +152,8 @@ void Run::report_data(Results& results) const {
     if (!data->truth && !data->classes[0].empty())
       text += fmt::format("; {} is +1 and {} is -1", in_quotes(data->classes[1]), in_quotes(data->classes[0]));
   }
-  results.say(Finding::Rank::setting, text + ".");
+  const std::string used = report_columns(*data, results);
+  results.say(used.empty() ? Finding::Rank::setting : Finding::Rank::answer, used + text + ".");
   for (const std::string& note : data->notes) results.note(note);
 
   std::vector<double> numbers(input_count_);

@@ -1,4 +1,5 @@
 #include <ermine/base/threads.hpp>
+#include <ermine/data/inflow.hpp>
 #include <ermine/loader/registry.hpp>
 #include <ermine/pipeline/session.hpp>
 #include <ermine/pipeline/study.hpp>
@@ -36,6 +37,7 @@ Session::~Session() = default;
 
 Results Session::run(Value spec) const {
   const ThreadScope threads;
+  forget_pipes();
   return Plan(Spec(std::move(spec), step_names()), *plugins_).run(0);
 }
 
@@ -53,6 +55,7 @@ bool Session::needs_two_classes(Value spec) const {
 Results Session::study(const Value& spec, const std::vector<std::string>& overrides, const std::string& out,
                        bool overwrite) const {
   const ThreadScope threads;
+  forget_pipes();
   const std::string name = spec.is_scalar() ? std::filesystem::path(spec.text).stem().string() : "study";
   const Study whole(read_spec(spec, overrides), *plugins_, name);
   OutputFolder folder(out.empty() ? "results/" + name : out, overwrite);

@@ -138,8 +138,10 @@ void Study::serve(Team& team) const {
 Results Study::run(OutputFolder& folder, const RunOptions& options) const {
   require_room_to_publish(resolved_, folder);
   Results results = outline_.is_single() ? run_single(options) : run_cells(folder, options);
-  if (!options.preface.empty())
-    results.findings.insert(results.findings.begin(), {Finding::Rank::setting, options.preface});
+  if (!options.preface.empty()) {  // the first line says what was used
+    results.findings.insert(results.findings.begin() + (results.findings.empty() ? 0 : 1),
+                            {Finding::Rank::setting, options.preface});
+  }
   publish(outline_.title, resolved_, results, folder);
   return results;
 }

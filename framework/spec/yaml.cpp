@@ -22,13 +22,13 @@ class ValueBuilder : public YAML::EventHandler {
   ValueBuilder(Origin origin, bool with_lines) : origin_(std::move(origin)), with_lines_(with_lines) {}
 
   Value build(const std::string& text) {
-    std::istringstream stream(text);
+    text_ = text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+    std::istringstream stream(text_);
     try {
       YAML::Parser parser(stream);
       if (parser.HandleNextDocument(*this)) parser.HandleNextDocument(*this);
     } catch (const YAML::Exception& error) {
-      throw InputError(at(error.mark).where, "this is not valid YAML (" + error.msg + ")",
-                       "Check the brackets and quotes, indent with spaces, and put a space after each colon");
+      throw InputError(at(error.mark).where, "this is not valid YAML (" + error.msg + ")", remedy(error.mark));
     }
     return std::move(root_);
   }
@@ -40,6 +40,7 @@ class ValueBuilder : public YAML::EventHandler {
   }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
+    if (tag == "!") require_closed(mark);
     Value value = make(tag == "!" ? Value::Kind::text : Value::Kind::word, mark);
     value.text = text;
     place(std::move(value), anchor, 1 + std::ssize(text) / 100);
@@ -71,6 +72,49 @@ class ValueBuilder : public YAML::EventHandler {
     std::optional<Value> key;
     std::set<std::string> keys;
   };
+
+  [[nodiscard]] std::string_view text_from(const YAML::Mark& mark) const {
+    return std::string_view(text_).substr(std::min<std::size_t>(mark.pos, text_.size()));
+  }
+
+  [[nodiscard]] std::string remedy(const YAML::Mark& mark) const {
+    if (text_from(mark).starts_with('?')) return "Inside brackets, text with a question mark needs quotes";
+    if (!open_quote_.empty())
+      return "Check that the quote which opens at " + open_quote_ + " is closed on its line";
+    return "Check the brackets and quotes, indent with spaces, and put a space after each colon";
+  }
+
+  /// yaml-cpp lets a quote run to the end of the file, and so swallow every setting after it.
+  void require_closed(const YAML::Mark& mark) {
+    const std::string_view rest = text_from(mark);
+    if (!rest.starts_with('"') && !rest.starts_with('\'')) return;
+    const char escape = rest[0] == '"' ? '\\' : '\'';
+    for (std::size_t k = 1; k < rest.size(); ++k) {
+      if (rest[k] == '\n' && open_quote_.empty()) open_quote_ = at(mark).where;
+      if (rest[k] == escape && (escape == '\\' || rest.substr(k).starts_with("''"))) {
+        ++k;
+      } else if (rest[k] == rest[0]) {
+        return;
+      }
+    }
+    throw InputError(at(mark).where, "a quote that opens here is never closed", "Close it");
+  }
+
+  /// The key << brings in the entries of other maps, where this one has none of its own.
+  static void merge_keys(Value& map) {
+    const auto merge = std::ranges::find(map.items, "<<", &Value::key);
+    if (merge == map.items.end()) return;
+    const Value sources = std::move(*merge);
+    map.items.erase(merge);
+    for (const Value& source : sources.as_list()) {
+      if (!source.is_map())
+        throw InputError(sources.origin.where, "the key << merges maps, and this is none",
+                         "Give it an alias of a map");
+      for (const Value& item : source.items) {
+        if (map.find(item.key) == nullptr) map.items.push_back(item);
+      }
+    }
+  }
 
   static std::size_t depth(const Value& value) {
     std::size_t deepest = 0;
@@ -107,6 +151,7 @@ class ValueBuilder : public YAML::EventHandler {
   void close() {
     Open done = std::move(open_.back());
     open_.pop_back();
+    if (done.value.is_map()) merge_keys(done.value);
     const Index size = 1 + std::exchange(values_, done.values_before) - done.values_before;
     place(std::move(done.value), done.anchor, size);
   }
@@ -143,6 +188,8 @@ class ValueBuilder : public YAML::EventHandler {
 
   Origin origin_;
   bool with_lines_;
+  std::string text_;
+  std::string open_quote_;  ///< where the first quote that spans lines opens
   int documents_ = 0;
   Index values_ = 0;
   Value root_;

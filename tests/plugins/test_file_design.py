@@ -120,9 +120,10 @@ def test_a_bad_file_says_where(ermine, content, expected):
 
 def test_rows_with_missing_cells_are_marked_or_imputed(ermine):
     ermine.write("data.csv", "x,unused,y\n1,,1\n,1,2\n3,1,NA\n4,1,3\n7,1,8\n")
-    result = ermine.run(on_file(design={"drop": "unused"}))
+    result = ermine.run(on_file(design={"drop": "unused", "incomplete": "drop"}))
     assert result.samples["status"] == ["ok", "missing x", "missing label", "ok", "ok"]
-    assert "2 rows with missing cells" in result.notes and "data.csv:3, column 1" in result.notes
+    assert "1 of 4 rows have missing cells, in 'x' (1); the first is at" in result.notes
+    assert "data.csv:3" in result.notes
     filled = ermine.run(on_file(design={"drop": "unused", "impute": True}))
     assert filled.estimates == pytest.approx(np.polyfit([1, 4, 4, 7], [1, 2, 3, 8], 1)[::-1])
 

@@ -1,5 +1,7 @@
 #include <fstream>
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <unistd.h>
 
 #include "support/fixtures.hpp"
@@ -61,6 +63,36 @@ void fuzz(const std::vector<std::string>& seeds, const std::function<void(const 
   CHECK(accepted > trials / 50);
 }
 
+/// Packs the parts of a workbook, which stand in the file one after another with a bar between them.
+void pack_as_workbook(const std::string& path) {
+  std::string text;
+  std::getline(std::ifstream(path, std::ios::binary), text, '\1');
+  archive* zip = archive_write_new();
+  archive_write_set_format_zip(zip);
+  archive_write_open_filename(zip, path.c_str());
+  for (const char* name :
+       {"xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/sharedStrings.xml", "xl/styles.xml", "xl/s.xml"}) {
+    const std::string part = text.substr(0, text.find('|'));
+    text.erase(0, part.size() + 1);
+    archive_entry* entry = archive_entry_new();
+    archive_entry_set_pathname(entry, name);
+    archive_entry_set_filetype(entry, AE_IFREG);
+    archive_entry_set_size(entry, std::ssize(part));
+    archive_write_header(zip, entry);
+    archive_write_data(zip, part.data(), part.size());
+    archive_entry_free(entry);
+  }
+  archive_write_free(zip);
+}
+
+void draw_with_itself_as_test(const std::string& path, const std::string& options) {
+  const Dataset data =
+      make<Design>(fmt::format("{{name: file, path: '{0}', test: '{0}', target: y, {1}}}", path, options))
+          ->draw({});
+  CHECK(as_matrix(data.train.x).allFinite());
+  CHECK(as_matrix(data.test.x).allFinite());
+}
+
 }  // namespace
 
 TEST_CASE("damaged data files are read or refused") {
@@ -82,6 +114,33 @@ TEST_CASE("damaged data files are read or refused") {
            }
          }
        });
+}
+
+TEST_CASE("damaged dates, amounts and headers are read or refused") {
+  fuzz({"d,t,y\n2023-06-22T10:00:00+02:00,2:30 PM,1\n\"Jun 3rd, "
+        "2021\",14:05:01.5,2\n22JUN2023:01:02:03,0:01,4\n",
+        "d;m;y\n13.01.24;1.234,5 \u20AC;1\n02.03.24;(7,25);2\n04.05.24;\u22123 000;5\n",
+        "# y p c\n1 45% '007'\n2 .a '0 1'\n3 7.5% 'AA'\n4 1% 'Aa'\n",
+        "id,a,g,y\n,cm,kind,s\n1,1,EU,1\n2,2,NA,2\n3,-999,EU,3\n4,,AS,4\n5,5,NA,5\n6,6,AS,6\nTotal,-985,,21\n"},
+       [](const std::string& path) { draw_with_itself_as_test(path, ""); });
+  fuzz({"gene,s1,s2,s3\ng,1,2,4\ng,u,v,u\ny,1,NA,3\n"},
+       [](const std::string& path) { draw_with_itself_as_test(path, "transpose: true"); });
+}
+
+TEST_CASE("damaged workbooks are read or refused") {
+  fuzz(
+      {R"(<w><workbookPr date1904="1"/><sheets><sheet name="S" r:id="a"/></sheets></w>|)"
+       R"(<r><R Id="a" Target="s.xml"/></r>|<s><si><t>y</t></si><si><r><t>d</t></r></si></s>|)"
+       R"(<s><numFmts><numFmt numFmtId="164" formatCode="[$-409]d\-mmm"/></numFmts>)"
+       R"(<cellXfs><xf numFmtId="0"/><xf numFmtId="164"/></cellXfs></s>|)"
+       R"(<w><sheetData><row r="1"><c r="A1" t="s"><v>0</v></c><c t="s"><v>1</v></c></row>)"
+       R"(<row><c><v>1.5</v></c><c r="B2" s="1"><v>43831.5</v></c></row><row><c t="b"/><c s="1"><v>9</v></c></row>)"
+       R"(<row r="7"><c><v>3</v></c></row><row><c><v>4</v></c><c s="1"><v>44000</v></c></row></sheetData>)"
+       R"(<mergeCells><mergeCell ref="B3:B7"/></mergeCells></w>)"},
+      [](const std::string& path) {
+        pack_as_workbook(path);
+        draw_with_itself_as_test(path, "");
+      });
 }
 
 TEST_CASE("damaged specs are read or refused") {
