@@ -120,18 +120,25 @@ class KindJudge {
   /// 672 beside 2.183 and 4.020, with nothing else in the file to say what the point means.
   void refuse_points_in_doubt() const {
     if (table_.marks.settled) return;
-    const auto is_fraction = [](double cell) { return std::isfinite(cell) && cell != std::trunc(cell); };
-    const auto has_three_digits = [](double cell) {
-      return std::abs(cell) >= 100 && std::abs(cell) < 1000 && cell == std::trunc(cell);
+    const auto has_decimals = [](double cell, double scale) {
+      return std::abs(scale * cell - std::round(scale * cell)) < 1e-6;
     };
-    const auto could_be_grouped = [&](double cell) {
-      const bool three_decimals = std::abs(1000 * cell - std::round(1000 * cell)) < 1e-6;
-      return !is_fraction(cell) || (std::abs(cell) > 1 && std::abs(cell) < 1000 && three_decimals);
-    };
-    const auto fraction = std::ranges::find_if(column_.cells, is_fraction);
-    if (fraction != column_.cells.end() && std::ranges::any_of(column_.cells, has_three_digits) &&
-        std::ranges::all_of(column_.cells, could_be_grouped))
-      refuse(fraction - column_.cells.begin(), "may hold a decimal mark or a thousands mark", mark_remedy);
+    bool hundreds = false;
+    Index fractions = 0;
+    std::vector<Index> three_decimals;
+    for (Index i = 0; i < table_.rows; ++i) {
+      const double size = std::abs(column_.cells[i]);
+      if (!std::isfinite(size)) continue;
+      if (size == std::trunc(size)) {
+        hundreds = hundreds || (size >= 100 && size < 1000);
+        continue;
+      }
+      if (size < 1 || size > 1000 || !has_decimals(size, 1000)) return;
+      ++fractions;
+      if (!has_decimals(size, 100)) three_decimals.push_back(i);
+    }
+    if (hundreds && 2 * std::ssize(three_decimals) > fractions)
+      refuse(three_decimals[0], "may hold a decimal mark or a thousands mark", mark_remedy);
   }
 
   bool as_numbers() {

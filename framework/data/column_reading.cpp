@@ -38,7 +38,7 @@ std::vector<double> as_numbers(const Table& table, Index j, const ColumnCells& c
   for (Index i = 0; i < table.rows; ++i) {
     if (is_text(values[i])) {
       values[i] = of_words[text_index(values[i])];
-    } else {
+    } else if (!reading.unit.empty() || std::isinf(values[i])) {
       values[i] = reading.number(table, i, j, values[i]);
     }
   }

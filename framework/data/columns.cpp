@@ -120,7 +120,7 @@ class RoleJudge {
     if (tables_.labels == tables_.features) {
       give_role(tables_.label_column, "target", "");
       Declared& declared = decisions_[tables_.label_column].declared;
-      if (two_classes_ || declared != Declared::number) declared = label_declared();
+      if (two_classes_ || declared == Declared::nothing) declared = label_declared();
     }
     for (const std::string& name : choice_.features) {
       Decision& decision = decisions_[place(name)];

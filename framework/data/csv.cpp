@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <unordered_map>
 
@@ -39,6 +40,14 @@ class CsvTable : public Table {
   }
   [[nodiscard]] std::string_view word(Index i, double cell) const override {
     return places_[i].block->texts[text_index(cell)];
+  }
+  [[nodiscard]] std::vector<double> column(Index j) const override {
+    std::vector<double> cells;
+    cells.reserve(rows);
+    for (const CsvBlock& block : blocks_) {
+      for (std::size_t k = j; k < block.cells.size(); k += names.size()) cells.push_back(block.cells[k]);
+    }
+    return cells;
   }
   void clear_row(Index i) override {
     std::fill_n(places_[i].block->cells.data() + places_[i].row * names.size(), names.size(), undefined);
@@ -88,11 +97,17 @@ class BlockParser {
  private:
   double to_cell(std::string_view text, bool verbatim) {
     if (text.empty()) return undefined;
+    // A category's few words are found by their length and ends, without hashing.
+    Index& recent = recent_[(text.size() + 7 * static_cast<unsigned char>(text[0]) +
+                             31 * static_cast<unsigned char>(text.back())) %
+                            recent_.size()];
+    if (!verbatim && recent > 0 && block_.texts[recent - 1] == text) return text_cell(recent - 1);
     const bool as_typed = is_digit_code(text) || (verbatim && !std::all_of(text.begin(), text.end(), is_digit));
     if (const auto number = as_typed ? std::nullopt : parse_decimal(text, dialect_.marks.decimal))
       return *number;
     const auto [known, is_new] = known_texts_.try_emplace(std::string(text), std::ssize(block_.texts));
     if (is_new) block_.texts.emplace_back(text);
+    if (!verbatim) recent = known->second + 1;
     return text_cell(known->second);
   }
 
@@ -106,7 +121,8 @@ class BlockParser {
       const bool verbatim = fields >= width || verbatim_[fields] != 0;
       double cell = 0;
       ++fields;
-      if (!verbatim && dialect_.marks.decimal == '.' && cursor_.plain_number(cell)) {
+      const bool whole_only = verbatim || dialect_.marks.decimal != '.';
+      if (whole_only ? cursor_.short_number(cell, true) : cursor_.plain_number(cell)) {
         last_filled = fields;
       } else {
         const std::string_view text = cursor_.field();
@@ -142,6 +158,7 @@ class BlockParser {
   const std::vector<char>& verbatim_;
   CsvBlock block_;
   std::unordered_map<std::string, Index> known_texts_;
+  std::array<Index, 256> recent_{};  ///< places in the block's texts, from 1
 };
 
 /// Cuts a source into pieces that end where records end.

@@ -29,9 +29,16 @@ class ERMINE_API FeatureCells {
   [[nodiscard]] Index rows_in_a_block() const { return 1 + 500000 / (1 + table_.columns()); }
 
  private:
+  /// Plain number columns that stand side by side in the table, and so are copied at once.
+  struct Stretch {
+    Index first;
+    Index count;
+  };
+
   const Table& table_;
   const std::vector<ColumnReading>& readings_;
   std::vector<Index> places_;
+  std::vector<Stretch> stretches_;
   std::vector<ColumnValues> read_;      ///< empty for plain numbers, which are taken from the table as needed
   std::vector<Index> read_beforehand_;  ///< the others
 };

@@ -5,6 +5,7 @@
 #include <ermine/base/text.hpp>
 #include <ermine/data/number_spelling.hpp>
 #include <ermine/data/records.hpp>
+#include <ermine/data/table.hpp>
 
 namespace ermine {
 
@@ -27,12 +28,37 @@ void RecordCursor::pass_delimiter() {
   }
 }
 
+/// Up to 15 digits and a power of ten are both exact as doubles, so one division rounds correctly (Clinger
+/// 1990).
+bool RecordCursor::short_number(double& number, bool whole_only) {
+  constexpr double powers_of_ten[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  const bool negative = at_ != end_ && *at_ == '-';
+  const char* first = at_ + (negative ? 1 : 0);
+  const char* limit = first + std::min<Index>(end_ - first, most_exact_digits);
+  const char* next = first;
+  std::int64_t digits = 0;
+  for (; next != limit && is_digit(*next); ++next) digits = 10 * digits + (*next - '0');
+  if (next == first || (*first == '0' && next - first > 1)) return false;
+  Index decimals = 0;
+  if (next != limit && *next == '.' && !whole_only) {
+    for (++next; next != limit && is_digit(*next); ++next, ++decimals) digits = 10 * digits + (*next - '0');
+  }
+  if (!at_delimiter(next)) return false;
+  number = static_cast<double>(negative ? -digits : digits) / powers_of_ten[decimals];
+  at_ = next;
+  pass_delimiter();
+  return true;
+}
+
 bool RecordCursor::plain_number(double& number) {
+  if (at_ == end_ || !(is_digit(*at_) || *at_ == '-')) return false;
+  if (!last_was_long_ && short_number(number, false)) return true;
   const auto [after, error] = std::from_chars(at_, end_, number);
   if (error != std::errc() || !at_delimiter(after) || !std::isfinite(number)) return false;
-  // Most numbers fail one of the first two tests, which cost less than the third.
-  const std::string_view digits(at_, after - at_);
-  if (digits.size() > 1 && digits[1] != '.' && is_digit_code(digits)) return false;
+  const std::string_view text(at_, after - at_);
+  if (*at_ != '-' && text.size() > 1 && text[1] != '.' && is_digit_code(text)) return false;
+  last_was_long_ = text.size() > most_exact_digits;
   at_ = after;
   pass_delimiter();
   return true;

@@ -34,6 +34,8 @@ class RecordCursor {
 
   /// Reads the next field if it is a plain finite number and no code such as 007; else leaves it unread.
   bool plain_number(double& number);
+  /// The same for a number of at most 15 characters with no exponent, and quicker.
+  bool short_number(double& number, bool whole_only);
   /// The next field, unquoted and trimmed. It lasts until the next call.
   std::string_view field();
   std::vector<std::string> record();
@@ -50,6 +52,7 @@ class RecordCursor {
   bool single_quotes_;
   Index lines_ = 0;
   bool record_ended_ = false;
+  bool last_was_long_ = false;  ///< a file with one long number mostly has others
   Fault fault_ = Fault::none;
   std::string unquoted_;
 };

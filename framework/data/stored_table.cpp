@@ -8,6 +8,19 @@
 
 namespace ermine {
 
+namespace {
+
+/// Whether the first column names the rows: with words, or under a header, with whole numbers that all differ.
+bool holds_names(const Table& table, std::vector<double> first) {
+  if (names_an_id(table.names[0]) || std::ranges::any_of(first, is_text)) return true;
+  if (!table.has_header || !std::ranges::all_of(first, [](double cell) { return cell == std::trunc(cell); }))
+    return false;
+  std::ranges::sort(first);
+  return std::ranges::adjacent_find(first) == first.end();
+}
+
+}  // namespace
+
 StoredTable::StoredTable(std::string file, std::vector<std::string> column_names) {
   path = std::move(file);
   names = std::move(column_names);
@@ -50,8 +63,7 @@ void StoredTable::clear_row(Index i) { std::fill_n(cells_.begin() + i * columns(
 
 std::unique_ptr<Table> transposed(const Table& table) {
   const std::vector<double> first = table.column(0);
-  const bool named = names_an_id(table.names[0]) || std::any_of(first.begin(), first.end(), is_text) ||
-                     (table.has_header && !table.typed);
+  const bool named = holds_names(table, first);
   const Index skipped = named ? 1 : 0;
   const Index id_columns = table.has_header ? 1 : 0;
   std::vector<std::string> names(id_columns);

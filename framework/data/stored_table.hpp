@@ -29,7 +29,7 @@ class ERMINE_API StoredTable : public Table {
   std::unordered_map<std::string, Index> known_words_;
 };
 
-/// The table with its rows as columns. If its first column holds words, they name the new columns, and its
+/// The table with its rows as columns. If its first column holds names, they name the new columns, and its
 /// header becomes a first column of ids.
 std::unique_ptr<Table> transposed(const Table& table);
 

@@ -11,6 +11,8 @@ namespace ermine {
 
 std::string Table::text(Index i, double cell) const {
   if (is_text(cell)) return std::string(word(i, cell));
+  // Ids are mostly whole numbers, which are quicker to write as such.
+  if (cell == std::trunc(cell) && std::abs(cell) < 1e15) return std::to_string(static_cast<std::int64_t>(cell));
   return std::isnan(cell) ? "" : number_text(cell);
 }
 
@@ -33,6 +35,7 @@ double Table::cell(Index i, Index j) const {
 
 std::vector<std::string> Table::texts(Index j) const {
   std::vector<std::string> all;
+  all.reserve(rows);
   for (Index i = 0; const double cell : column(j)) all.push_back(text(i++, cell));
   return all;
 }

@@ -17,7 +17,7 @@ constexpr std::string_view months[] = {"january", "february", "march",     "apri
 constexpr std::string_view weekdays[] = {"monday", "tuesday",  "wednesday", "thursday",
                                          "friday", "saturday", "sunday"};
 constexpr std::string_view fillers[] = {"t", "st", "nd", "rd", "th", "of", "at"};
-constexpr std::size_t longest_spelling = 64;
+constexpr std::size_t longest_time = 64;
 // Outside these years, digits that are laid out like a date are more likely a code.
 constexpr int earliest_year = 1500;
 constexpr int latest_year = 2300;
@@ -38,7 +38,7 @@ Digits take_digits(std::string_view& text) {
   return digits;
 }
 
-bool take(std::string_view& text, std::string_view prefix) {
+bool take_word(std::string_view& text, std::string_view prefix) {
   if (!trim(text).starts_with(prefix)) return false;
   text = trim(text).substr(prefix.size());
   return true;
@@ -55,29 +55,29 @@ int number_of_name(std::string_view word, const std::string_view (&names)[count]
 
 /// Takes a zone from the start of `text`, and gives the seconds by which it is ahead of UTC.
 double take_zone(std::string_view& text) {
-  for (const char* name : {"z", "utc", "gmt"}) take(text, name);
-  const bool ahead = take(text, "+");
-  if (!ahead && !take(text, "-")) return 0;
+  for (const char* name : {"z", "utc", "gmt"}) take_word(text, name);
+  const bool ahead = take_word(text, "+");
+  if (!ahead && !take_word(text, "-")) return 0;
   const Digits first = take_digits(text);
   int minutes = first.count > 2 ? first.value / 100 * 60 + first.value % 100 : first.value * 60;
-  if (first.count <= 2 && take(text, ":")) minutes += take_digits(text).value;
+  if (first.count <= 2 && take_word(text, ":")) minutes += take_digits(text).value;
   return (ahead ? 60.0 : -60.0) * minutes;
 }
 
 /// Takes h:mm, with any seconds and AM or PM, from the start of `text`, and gives it in seconds.
 std::optional<double> take_clock(std::string_view& text) {
   Digits hours = take_digits(text);
-  if (hours.count == 0 || hours.count > 3 || !take(text, ":")) return std::nullopt;
+  if (hours.count == 0 || hours.count > 3 || !take_word(text, ":")) return std::nullopt;
   const Digits minutes = take_digits(text);
   double seconds = 0;
-  if (take(text, ":")) {
+  if (take_word(text, ":")) {
     const std::string_view field = text.substr(0, text.find_first_not_of("0123456789."));
     seconds = parse_number(field).value_or(-1);
     text.remove_prefix(field.size());
   }
   if (minutes.count != 2 || minutes.value > 59 || seconds < 0 || seconds >= 61) return std::nullopt;
-  const bool afternoon = take(text, "pm") || take(text, "p.m.");
-  if (afternoon || take(text, "am") || take(text, "a.m.")) {
+  const bool afternoon = take_word(text, "pm") || take_word(text, "p.m.");
+  if (afternoon || take_word(text, "am") || take_word(text, "a.m.")) {
     if (hours.value > 12) return std::nullopt;
     hours.value = hours.value % 12 + (afternoon ? 12 : 0);
   }
@@ -174,7 +174,7 @@ constexpr double most_days = 1e6;
 }  // namespace
 
 std::optional<SpelledTime> parse_time(std::string_view text, DateOrder order) {
-  if (text.size() > longest_spelling || std::none_of(text.begin(), text.end(), is_digit)) return std::nullopt;
+  if (text.size() > longest_time || std::none_of(text.begin(), text.end(), is_digit)) return std::nullopt;
   const std::string lower = lower_case(text);
   const std::size_t start = clock_start(lower);
   if (start == std::string::npos) return parse_date(lower, order);

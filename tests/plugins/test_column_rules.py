@@ -60,6 +60,14 @@ def test_a_column_is_known_by_its_content_in_any_order_of_rows(ermine, name, cel
         assert (line["role"], line["kind"]) == (role, kind) and line["reason"]
 
 
+def test_short_numbers_are_rounded_correctly(ermine):
+    rng = np.random.default_rng(0)
+    cells = [f"{value:.{places}f}" for value, places in
+             zip(rng.standard_normal(20000) * 10.0 ** rng.integers(-3, 16, 20000), rng.integers(0, 16, 20000))]
+    ermine.write_table(x=rng.standard_normal(len(cells)), y=cells)
+    assert list(fit(ermine).samples("label")) == list(map(float, cells))
+
+
 def test_decisions_are_shown_and_can_be_overruled(ermine):
     ermine.write_table(row_id=WHOLE, month=cycle("01", "02", "05"), a=A, y=with_cells(Y, at0=""))
     result = fit(ermine)
