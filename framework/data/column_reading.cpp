@@ -121,7 +121,11 @@ std::string ColumnReading::level_key(std::string_view word) const {
   // A code such as 1E5 is not the number 100000.
   const auto number = word.find('E') == std::string_view::npos ? parse_number(word) : std::nullopt;
   if (number) return number_text(*number);
-  return keep_case ? std::string(word) : lower_case(word);
+  std::string key = keep_case ? std::string(word) : lower_case(word);
+  constexpr std::string_view no_break_space = "\u00A0";
+  for (std::size_t at = 0; (at = key.find(no_break_space, at)) != std::string::npos;)
+    key.replace(at, no_break_space.size(), " ");
+  return std::string(trim(key));
 }
 
 double ColumnReading::number(const Table& table, Index i, Index j, double cell) const {

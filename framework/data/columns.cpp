@@ -59,7 +59,8 @@ struct Decision {
 std::string way_to_use(const Decision& decision) {
   const KindVerdict& verdict = decision.verdict;
   if (verdict.reading.kind == ColumnKind::empty) return "";
-  if (decision.identifies_rows) return "; if it holds measurements, list it under --numeric";
+  if (decision.identifies_rows)
+    return verdict.reading.kind == ColumnKind::number ? "; --numeric makes it one" : "";
   return "; --categorical makes it one, and --group keeps the rows of each value together";
 }
 
@@ -228,10 +229,10 @@ class RoleJudge {
     } else if (verdict.reading.kind == ColumnKind::text) {
       decision.role = "unused";
       decision.identifies_rows = verdict.distinct == table_.data_rows();
-      decision.left_out =
-          decision.identifies_rows
-              ? "looks like an id"
-              : fmt::format("has {} different values, too many for a category", verdict.distinct);
+      decision.left_out = decision.identifies_rows
+                              ? "looks like an id"
+                              : fmt::format("has {} different values in {} cells, too many for a category",
+                                            verdict.distinct, table_.data_rows() - verdict.missing);
     } else if (!decision.asked_for && decision.declared == Declared::nothing && counts_rows(j)) {
       verdict.warning = "counts the rows but is used as a feature; if it is an id, name it with --id";
     }

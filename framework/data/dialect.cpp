@@ -111,11 +111,13 @@ bool counts_from_zero(const SampleRecord& record) {
 
 /// A title stands above the header: words in few cells, with a fuller line of words to follow.
 Index count_titles(const Sample& sample) {
+  // Empty columns, such as a separator at the end of each line makes, do not count.
+  const Index full = std::min(sample.width, std::ranges::max(sample.records, {}, &SampleRecord::filled).filled);
   Index titles = 0;
   for (; titles + 1 < std::ssize(sample.records); ++titles) {
     const SampleRecord& record = sample.records[titles];
     const bool comment = record.fields[0].starts_with('#') && std::ssize(record.fields) != sample.width;
-    const bool scant = record.filled < sample.width - 1 || (record.filled == 1 && sample.width == 2);
+    const bool scant = record.filled < full - 1 || (record.filled == 1 && full == 2);
     const bool narrow = std::ssize(record.fields) < sample.width;
     const bool words_follow =
         std::any_of(sample.records.begin() + titles + 1, sample.records.end(), [&](const SampleRecord& later) {
@@ -123,6 +125,25 @@ Index count_titles(const Sample& sample) {
                  std::none_of(later.fields.begin(), later.fields.end(), reads_as_number);
         });
     if (!holds_words(record) || !(comment || (words_follow && (scant || narrow)) || (scant && narrow))) break;
+  }
+  return titles;
+}
+
+/// Notes above a table can fill a line as a header does. The header is then the line that names the target.
+Index find_header(const Sample& sample, const ReadOptions& options) {
+  constexpr Index most_titles = 30;
+  const Index titles = count_titles(sample);
+  if (options.target.empty() || options.transpose || options.header_lines == 0) return titles;
+  const auto is_target = [wanted = lower_case(options.target)](const std::string& field) {
+    return lower_case(field) == wanted;
+  };
+  for (Index place = titles; place < std::min(most_titles, std::ssize(sample.records)); ++place) {
+    const std::vector<std::string>& fields = sample.records[place].fields;
+    if (std::ranges::any_of(fields, reads_as_number)) break;
+    const bool comes_again =
+        std::any_of(sample.records.begin() + place + 1, sample.records.end(),
+                    [&](const SampleRecord& later) { return std::ranges::any_of(later.fields, is_target); });
+    if (std::ranges::any_of(fields, is_target)) return comes_again ? titles : place;
   }
   return titles;
 }
@@ -164,25 +185,30 @@ bool is_like_the_rows_below(const Sample& sample, Index place) {
   return true;
 }
 
-/// Whether a line under the header belongs to it, as units or a survey's second line do. It has no number, none
-/// of its words comes again, and at least two of them stand above numbers or above a few words that repeat.
+/// Whether a line under the header belongs to it, as units or a survey's second line do. It has no number, and
+/// either two of its words stand above numbers, or its words never come again though those below them repeat.
 bool continues_header(const Sample& sample, Index place) {
   constexpr Index fewest_rows = 5;
   constexpr std::size_t rows_a_level = 4;
   if (place + fewest_rows >= std::ssize(sample.records)) return false;
   const std::vector<std::string>& fields = sample.records[place].fields;
   if (std::any_of(fields.begin(), fields.end(), reads_as_number)) return false;
-  Index strangers = 0;
+  Index above_numbers = 0;
+  Index above_levels = 0;
+  bool comes_again = false;
   for (std::size_t j = 0; j < fields.size(); ++j) {
-    if (means_missing(fields[j])) continue;
     const std::vector<std::string> below = cells_below(sample, place + 1, j);
+    if (means_missing(fields[j]) || below.empty()) continue;
     const std::set<std::string> distinct(below.begin(), below.end());
-    if (distinct.contains(fields[j])) return false;
-    const bool numbers =
-        !parse_spelled(fields[j], '.') && std::all_of(below.begin(), below.end(), reads_as_number);
-    if (!below.empty() && (numbers || rows_a_level * distinct.size() <= below.size())) ++strangers;
+    comes_again = comes_again || distinct.contains(fields[j]);
+    if (std::ranges::all_of(below, reads_as_number)) {
+      above_numbers += parse_spelled(fields[j], '.') ? 0 : 1;
+    } else if (rows_a_level * distinct.size() <= below.size()) {
+      ++above_levels;
+    }
   }
-  return strangers >= std::min<Index>(2, sample.records[place].filled) && strangers > 0;
+  const Index needed = sample.records[place].filled == 1 && above_numbers == 1 && sample.width > 1 ? 1 : 2;
+  return above_numbers >= 2 || (!comes_again && above_numbers + above_levels >= needed);
 }
 
 Index count_header_lines(const Sample& sample, Index first, bool transposed) {
@@ -240,7 +266,7 @@ Dialect detect_dialect(std::string_view start, const std::string& path, const Re
   if (sample.records.empty()) throw InputError(path, "the file is empty", "Check that this is the right file");
   uncomment_header(sample);
   Dialect dialect{sample.separator, sample.single_quotes};
-  Index first_row = count_titles(sample);
+  Index first_row = find_header(sample, options);
   if (first_row > 0) {
     dialect.notes.push_back(
         fmt::format("{}: skipped {} above the table", path, count_of(first_row, "title line")));

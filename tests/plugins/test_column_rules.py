@@ -128,6 +128,7 @@ def test_ordinary_columns_have_no_codes(ermine):
 
 @pytest.mark.parametrize("cells, design, levels", [
     (["AA", "Aa", "aa"], {}, 3), (["Male", "male", "MALE", "F", "f"], {}, 2),
+    (["New York", "New\u00a0York", "Rome"], {}, 2),
     (["AA", "Aa", "bb"], {"case": "ignore"}, 2), (["Male", "male"], {"case": "keep"}, 2)])
 def test_letter_case(ermine, cells, design, levels):
     ermine.write_table(g=cycle(*cells), y=Y)
@@ -190,9 +191,11 @@ ROWS = list(zip(A, B, Y))
     ("a  b  y  name\n" + "".join(f'{a}  {b}  {y}\t"car {y}"\n' for a, b, y in ROWS), "y"),
     ("a,b,y,name\n" + "".join(f"{a},{b},{y},'car, {y}'\n" for a, b, y in ROWS), "y"),
     ('"","a","b","y","note"\n' + "".join(f'"r{y}",{a},{b},{y},"see 1:2"\n' for a, b, y in ROWS), "y"),
+    ("Trial,notes,here\nmore,of,them\na,b,y\n" + "".join(f"{a},{b},{y}\n" for a, b, y in ROWS), "y"),
+    (",a,b,y,\n" + "".join(f"r{y},{a},{b},{y},\n" for a, b, y in ROWS), "y"),
     ("# y a b\n" + "".join(f"{y} {a} {b}\n" for a, b, y in ROWS), "y"),
     ("# y,a,b\n" + "".join(f"{y},{a},{b}\n" for a, b, y in ROWS), "y"),
-], ids=range(8))
+], ids=range(10))
 def test_headers_and_quotes(ermine, text, target):
     ermine.write("data.csv", text)
     assert ermine.run(on_file(target=target, steps=["fit"])).estimates == pytest.approx(least_squares(A, B))

@@ -93,10 +93,13 @@ def test_a_file_cut_inside_its_second_member(ermine, name, kept):
     assert "cut short" in ermine.refuses(on_file())
 
 
-@pytest.mark.parametrize("name", PACKERS)
+@pytest.mark.parametrize("name", [*PACKERS, "zip"])
 def test_a_file_that_unpacks_past_the_memory_is_refused(ermine, name):
-    """It holds 8 GB, and the refusal comes from the rate of its first megabytes."""
-    ermine.write("data.csv", PACKERS[name](b"a,y\n") + PACKERS[name](b"1.5,2.25\n" * 100000) * 9000)
+    """A stream of 8 GB is refused by the rate of its first megabytes, and a zip archive by the size that it states."""
+    if name == "zip":
+        ermine.write("data.csv", zipped(big=CSV).replace(len(CSV).to_bytes(4, "little"), b"\0\0\0\xf0"))
+    else:
+        ermine.write("data.csv", PACKERS[name](b"a,y\n") + PACKERS[name](b"1.5,2.25\n" * 100000) * 9000)
     limit = 4 << 30
     if "sanitize" in BUILD.name:
         pytest.skip("a sanitizer cannot start under a limit on the address space")
