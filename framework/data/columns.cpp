@@ -197,7 +197,7 @@ class RoleJudge {
       const auto number = parse_decimal(word.text, table_.marks.decimal);
       return number && *number != std::trunc(*number);
     });
-    const bool row_names = all_differ && (name.empty() || lower_case(name) == "id");
+    const bool row_names = (name.empty() && j == 0 && distinct > 0) || (all_differ && lower_case(name) == "id");
     const bool flag = distinct <= 2 && asks_yes_or_no(name);
     const bool nameless_words = name.empty() && column.numbers == 0;
     const bool fits =

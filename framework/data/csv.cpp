@@ -212,9 +212,8 @@ std::unique_ptr<Table> read_csv(ByteSource& source, const ReadOptions& options) 
   table->marks = dialect.marks;
   table->has_header = dialect.has_header;
   std::vector<char> verbatim(dialect.names.size());
-  std::transform(dialect.names.begin(), dialect.names.end(), verbatim.begin(), [&](const std::string& name) {
-    return !options.transpose && !name.empty() && names_an_id(name);
-  });
+  std::transform(dialect.names.begin(), dialect.names.end(), verbatim.begin(),
+                 [&](const std::string& name) { return !options.transpose && names_an_id(name); });
   for (const std::string& name : options.verbatim) {
     if (const auto column = table->find(name); column && !options.transpose) verbatim[*column] = 1;
   }

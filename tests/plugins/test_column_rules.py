@@ -41,6 +41,7 @@ def least_squares(*columns, rows=slice(None)):
     ("index", range(N), "id", "number"),
     ("year", range(1980, 1980 + N), "feature", "number"),
     ("patientId", cycle(11, 12, 13, 14), "unused", "number"),
+    ("", [f"{k // 20}.{k % 20 + 1}" for k in range(N)], "id", "text"),
     ("Subject", cycle(1, 2, 3, 4), "unused", "number"),
     ("flat", cycle("1f", "2f", "03f"), "feature", "category"),
     ("Case Number", WHOLE, "id", "number"),
