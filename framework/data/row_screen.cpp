@@ -18,7 +18,7 @@ constexpr Index rows_for_each_lost = 10;
 std::vector<Index> find_gaps(const FeatureCells& cells, ScreenedRows& screened) {
   const Table& table = cells.table();
   std::vector<Index> first_gaps(table.rows, -1);
-  screened.lacks_number.resize(table.rows);
+  screened.needs_filling.resize(table.rows);
   screened.gaps.resize(cells.columns());
   std::mutex mutex;
   parallel_blocks(table.rows, cells.rows_in_a_block(), [&](Index first, Index size) {
@@ -31,7 +31,7 @@ std::vector<Index> find_gaps(const FeatureCells& cells, ScreenedRows& screened) 
         if (!std::isnan(values[c])) continue;
         first_gaps[i] = c;
         ++gaps[c];
-        if (!cells.is_category(c)) screened.lacks_number[i] = 1;
+        if (!cells.is_category(c) || screened.incomplete == Incomplete::impute) screened.needs_filling[i] = 1;
       }
     }
     const std::lock_guard lock(mutex);

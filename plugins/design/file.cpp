@@ -108,7 +108,7 @@ class FileDesign : public Design {
     if (!covariance_.empty())
       data.covariance = read_covariance(covariance_, data.train.x.columns(), data.files);
 
-    for (const Index i : training) data.filled.push_back(rows.lacks_number[i]);
+    for (const Index i : training) data.filled.push_back(rows.needs_filling[i]);
     if (std::ranges::count(data.filled, 1) == 0) data.filled.clear();
     data.left_out = std::move(rows.left_out);
     data.input_labels = std::move(rows.labels);

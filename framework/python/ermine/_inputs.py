@@ -9,7 +9,7 @@ from ._result import Array
 
 def unmasked(values: Array) -> Array:
     """A masked entry is a missing one: NaN among numbers, and None among words."""
-    if not np.ma.is_masked(values):
+    if not isinstance(values, np.ma.MaskedArray) or not np.any(values.mask):
         return values
     if values.dtype.kind in "biuf":
         return values.astype(np.float64).filled(np.nan)
