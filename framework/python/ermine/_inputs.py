@@ -12,7 +12,7 @@ def unmasked(values: Array) -> Array:
     if not isinstance(values, np.ma.MaskedArray) or not np.any(values.mask):
         return values
     if values.dtype.kind in "biuf":
-        return values.astype(np.float64).filled(np.nan)
+        return np.where(values.mask, np.nan, values.data)
     return np.where(values.mask, np.array(None), values.data.astype(object))
 
 
