@@ -42,11 +42,12 @@ std::string mutated(std::string text, Random& random) {
 }
 
 /// Any input must be read or refused with an InputError; the sanitizers of `./dev verify` watch the rest.
-void fuzz(const std::vector<std::string>& seeds, const std::function<void(const std::string& path)>& read) {
+void fuzz(const std::vector<std::string>& seeds, const std::function<void(const std::string& path)>& read,
+          Index full_trials = 60000) {
   const std::string path = std::filesystem::temp_directory_path() / fmt::format("ermine_fuzz_{}", getpid());
   Random random(1, "fuzz");
   Index accepted = 0;
-  const Index trials = full_size() ? 60000 : 3000;
+  const Index trials = full_size() ? full_trials : 3000;
   for (Index trial = 0; trial < trials; ++trial) {
     const std::string text = mutated(seeds[random.below(std::ssize(seeds))], random);
     std::ofstream(path, std::ios::binary) << text;
@@ -85,6 +86,9 @@ void pack_as_workbook(const std::string& path) {
   archive_write_free(zip);
 }
 
+/// Each of these trials reads its file twice.
+constexpr Index slow_trials = 10000;
+
 void draw_with_itself_as_test(const std::string& path, const std::string& options) {
   const Dataset data =
       make<Design>(fmt::format("{{name: file, path: '{0}', test: '{0}', target: y, {1}}}", path, options))
@@ -117,14 +121,16 @@ TEST_CASE("damaged data files are read or refused") {
 }
 
 TEST_CASE("damaged dates, amounts and headers are read or refused") {
-  fuzz({"d,t,y\n2023-06-22T10:00:00+02:00,2:30 PM,1\n\"Jun 3rd, "
-        "2021\",14:05:01.5,2\n22JUN2023:01:02:03,0:01,4\n",
-        "d;m;y\n13.01.24;1.234,5 \u20AC;1\n02.03.24;(7,25);2\n04.05.24;\u22123 000;5\n",
-        "# y p c\n1 45% '007'\n2 .a '0 1'\n3 7.5% 'AA'\n4 1% 'Aa'\n",
-        "id,a,g,y\n,cm,kind,s\n1,1,EU,1\n2,2,NA,2\n3,-999,EU,3\n4,,AS,4\n5,5,NA,5\n6,6,AS,6\nTotal,-985,,21\n"},
-       [](const std::string& path) { draw_with_itself_as_test(path, ""); });
-  fuzz({"gene,s1,s2,s3\ng,1,2,4\ng,u,v,u\ny,1,NA,3\n"},
-       [](const std::string& path) { draw_with_itself_as_test(path, "transpose: true"); });
+  fuzz(
+      {"d,t,y\n2023-06-22T10:00:00+02:00,2:30 PM,1\n\"Jun 3rd, "
+       "2021\",14:05:01.5,2\n22JUN2023:01:02:03,0:01,4\n",
+       "d;m;y\n13.01.24;1.234,5 \u20AC;1\n02.03.24;(7,25);2\n04.05.24;\u22123 000;5\n",
+       "# y p c\n1 45% '007'\n2 .a '0 1'\n3 7.5% 'AA'\n4 1% 'Aa'\n",
+       "id,a,g,y\n,cm,kind,s\n1,1,EU,1\n2,2,NA,2\n3,-999,EU,3\n4,,AS,4\n5,5,NA,5\n6,6,AS,6\nTotal,-985,,21\n"},
+      [](const std::string& path) { draw_with_itself_as_test(path, ""); }, slow_trials);
+  fuzz(
+      {"gene,s1,s2,s3\ng,1,2,4\ng,u,v,u\ny,1,NA,3\n"},
+      [](const std::string& path) { draw_with_itself_as_test(path, "transpose: true"); }, slow_trials);
 }
 
 TEST_CASE("damaged workbooks are read or refused") {
@@ -140,7 +146,8 @@ TEST_CASE("damaged workbooks are read or refused") {
       [](const std::string& path) {
         pack_as_workbook(path);
         draw_with_itself_as_test(path, "");
-      });
+      },
+      slow_trials);
 }
 
 TEST_CASE("damaged specs are read or refused") {
