@@ -9,7 +9,8 @@ namespace ermine {
 
 /// A flag that sets one key of a spec.
 struct SettingFlag {
-  enum class Shape { text, list, yaml, on };
+  /// `on` sets its key to true, and `step` adds the step that it names.
+  enum class Shape { text, list, yaml, on, step };
   std::string name;
   std::string path;
   Shape shape;

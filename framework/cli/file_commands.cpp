@@ -9,6 +9,10 @@
 namespace ermine {
 namespace {
 
+void add_step(Spec& spec, const std::string& name) {
+  if (spec.find(name) == nullptr) spec.set("steps." + name, Value::empty(Value::Kind::map));
+}
+
 /// Each flag sets one key of the spec; then come the overrides.
 void apply_flags(const CommandLine& line, Spec& spec) {
   // A new list of steps goes first, so that it does not drop the steps that flags ask for.
@@ -18,6 +22,10 @@ void apply_flags(const CommandLine& line, Spec& spec) {
   }
   for (const SettingFlag& flag : line.flags) {
     if (flag.given.empty()) continue;
+    if (flag.shape == SettingFlag::Shape::step) {
+      add_step(spec, flag.path);
+      continue;
+    }
     const Origin origin{flag.name, "."};
     Value value;
     for (const std::string& text : flag.given) {
@@ -54,13 +62,10 @@ int run_on_file(const CommandLine& line, Spec spec, const std::string& command,
 int audit_command(const CommandLine& line) {
   Spec spec = spec_for_file(line.subject, "[loo, diagnose]");
   apply_flags(line, spec);
-  if (spec.find("design.group") != nullptr && spec.find("delete") == nullptr)
-    spec.set("steps.delete", Value::empty(Value::Kind::map));
+  if (spec.find("design.group") != nullptr) add_step(spec, "delete");
   // A penalty that is given by its name alone is tuned.
-  if (const Value* penalty = spec.find("penalty");
-      penalty != nullptr && penalty->is_scalar() && penalty->show() != "none" && spec.find("tune") == nullptr) {
-    spec.set("steps.tune", Value::empty(Value::Kind::map));
-  }
+  const Value* penalty = spec.find("penalty");
+  if (penalty != nullptr && penalty->is_scalar() && penalty->show() != "none") add_step(spec, "tune");
   return run_on_file(line, std::move(spec), "audit", "results/" + data_name(line) + "_audit");
 }
 

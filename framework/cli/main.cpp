@@ -37,7 +37,7 @@ void add_flags(CLI::App& command, const std::vector<ermine::SettingFlag>& flags,
   using Shape = ermine::SettingFlag::Shape;
   for (const ermine::SettingFlag& known : flags) {
     ermine::SettingFlag& flag = line.flags.emplace_back(known);
-    if (flag.shape == Shape::on) {
+    if (flag.shape == Shape::on || flag.shape == Shape::step) {
       command.add_flag_callback(
           flag.name, [&flag] { flag.given = {"true"}; }, flag.help);
     } else if (flag.shape == Shape::list) {

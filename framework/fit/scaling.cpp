@@ -13,26 +13,32 @@ namespace ermine {
 namespace {
 
 ERMINE_VECTORISED void add_moments(const double* row, const double* centre, double* sums, double* squares,
-                                   Index count) {
+                                   double* farthest, Index count) {
 #pragma omp simd
   for (Index j = 0; j < count; ++j) {
     sums[j] += row[j] - centre[j];
     squares[j] += square(row[j] - centre[j]);
+    const double distance = std::abs(row[j] - centre[j]);
+    farthest[j] = distance > farthest[j] ? distance : farthest[j];
   }
 }
 
-/// Row 0: the mean of x - centre. Row 1: its mean square.
+/// Row 0: the mean of x - centre. Row 1: its mean square. Row 2: its greatest size.
 Matrix moments_about(const Eigen::Map<const Matrix>& x, const Vector& centre) {
   const Index shares = x.size() > 100000 ? 4 : 1;
-  std::vector<Matrix> sums(shares, Matrix::Zero(2, x.cols()));
+  std::vector<Matrix> sums(shares, Matrix::Zero(3, x.cols()));
   parallel_for(shares, [&](Index share) {
     for (Index i = x.rows() * share / shares; i < x.rows() * (share + 1) / shares; ++i) {
       add_moments(x.row(i).data(), centre.data(), sums[share].row(0).data(), sums[share].row(1).data(),
-                  x.cols());
+                  sums[share].row(2).data(), x.cols());
     }
   });
-  for (Index share = 1; share < shares; ++share) sums[0] += sums[share];
-  return sums[0] / static_cast<double>(x.rows());
+  for (Index share = 1; share < shares; ++share) {
+    sums[0].topRows(2) += sums[share].topRows(2);
+    sums[0].row(2) = sums[0].row(2).cwiseMax(sums[share].row(2));
+  }
+  sums[0].topRows(2) /= static_cast<double>(x.rows());
+  return sums[0];
 }
 
 }  // namespace
@@ -42,7 +48,8 @@ Scaling::Scaling(const Eigen::Map<const Matrix>& x, const Vector& weights, Scali
     : intercept_(options.intercept), centre_(Vector::Zero(x.cols())), scale_(Vector::Ones(x.cols())) {
   // Summing about the first row gives a constant column its own value as its mean, exactly.
   if (intercept_) centre_ = x.row(0).transpose() + moments_about(x, x.row(0).transpose()).row(0).transpose();
-  const Vector rms = moments_about(x, centre_).row(1).cwiseSqrt().transpose();
+  const Matrix moments = moments_about(x, centre_);
+  const Vector rms = moments.row(1).cwiseSqrt().transpose();
   const std::optional<double> ridge = ridge_strength(penalty);
   for (Index j = 0; j < x.cols(); ++j) {
     if (!(rms[j] < 1e150)) {
@@ -55,6 +62,10 @@ Scaling::Scaling(const Eigen::Map<const Matrix>& x, const Vector& weights, Scali
     if (is_constant || options.standardize) scale_[j] = is_constant ? infinity : rms[j];
     // Other penalties may count on a coefficient's place, so there a constant column stays, as zeros.
     if (!is_constant || !ridge) kept_.push_back(j);
+  }
+  if (options.may_hold_errors) wild_ = find_wild_columns(x, intercept_, rms, moments.row(2).transpose());
+  for (const WildColumn& column : wild_) {
+    if (options.standardize && std::isfinite(scale_[column.column])) scale_[column.column] = column.scale;
   }
   if (!intercept_ && !options.standardize && std::ssize(kept_) == x.cols()) {
     features_ = std::make_shared<Features>(x, rms);

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <ermine/fit/problem.hpp>
+#include <ermine/fit/wild_values.hpp>
 
 namespace ermine {
 
 struct ScalingOptions {
   bool intercept = true;
   bool standardize = true;
+  bool may_hold_errors = false;  ///< as real data may. A wild value then does not set its column's scale
 };
 
 /// The map between the user's columns and the solvers' coordinates: which are kept, and their centres and
@@ -25,6 +27,8 @@ class Scaling {
   /// Under the lasso, equal columns may share their coefficient in any way. The first of each set gets all of
   /// it.
   [[nodiscard]] const std::vector<Index>& equal() const { return equal_; }
+  /// The columns with wild values, from the most severe.
+  [[nodiscard]] const std::vector<WildColumn>& wild() const { return wild_; }
   /// What each of the user's columns is divided by.
   [[nodiscard]] const Vector& scale() const { return scale_; }
 
@@ -48,6 +52,7 @@ class Scaling {
   std::vector<Index> constant_;
   std::vector<Index> redundant_;
   std::vector<Index> equal_;
+  std::vector<WildColumn> wild_;
   std::shared_ptr<const Features> features_;
 };
 

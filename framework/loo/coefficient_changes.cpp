@@ -1,5 +1,4 @@
 #include <ermine/loo/coefficient_changes.hpp>
-#include <ermine/numerics/factor.hpp>
 
 namespace ermine {
 
@@ -44,30 +43,6 @@ void CoefficientChanges::add(const DeletionBlock& block) {
     consider(k < penalised ? largest[k] / scaling.scale()[j] : largest[k], from[k], largest_change[j],
              largest_from[j]);
   }
-}
-
-ClassicalMeasures::ClassicalMeasures(const Model& model, const Vector& z, const Vector& leverage,
-                                     const Matrix& changes) {
-  const Problem& problem = model.problem;
-  const auto rank = static_cast<double>(problem.columns());
-  const double spare = static_cast<double>(problem.rows()) - rank;
-  const Eigen::ArrayXd residuals = problem.weights.array().sqrt() * (problem.y - z).array();
-  const Eigen::ArrayXd gaps = changes.col(0).array().isNaN().select(undefined, 1 - leverage.array());
-  const double misfit = misfit_of(problem, z);
-  const double variance = spare > 0 ? misfit / spare : undefined;
-  // The residual variance without each row. If the other rows fit exactly, there is none to divide by.
-  const Eigen::ArrayXd rest = variance * spare - residuals.square() / gaps;
-  const Eigen::ArrayXd others =
-      (rest > 1e-12 * misfit).select(rest / (spare > 1 ? spare - 1 : undefined), undefined);
-  rstandard = residuals / (variance * gaps).sqrt();
-  rstudent = residuals / (others * gaps).sqrt();
-  dffits = rstudent.array() * (leverage.array() / gaps).sqrt();
-  cooks_distance = rstandard.array().square() * leverage.array() / (gaps * rank);
-  covratio = (others / variance).pow(rank) / gaps;
-  Matrix roots = Matrix::Identity(problem.columns(), problem.columns());  // of (X'WX)^-1
-  Factor::of(problem.x(), problem.weights, problem.on_penalised(0)).value().unwhiten(roots);
-  const Vector spreads = model.scaling.to_user(roots).colwise().norm();
-  dfbetas = -(others.rsqrt().matrix().asDiagonal() * changes * spreads.cwiseInverse().asDiagonal());
 }
 
 }  // namespace ermine

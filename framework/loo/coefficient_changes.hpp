@@ -30,17 +30,4 @@ class CoefficientChanges {
   std::mutex mutex_;
 };
 
-/// R's influence.measures for least squares, with weights if there are any. Undefined where leverage is 1.
-struct ClassicalMeasures {
-  Vector rstandard;
-  Vector rstudent;
-  Vector dffits;
-  Vector cooks_distance;
-  Vector covratio;
-  Matrix dfbetas;
-
-  /// `changes` has a column for every feature, and then one for the intercept.
-  ClassicalMeasures(const Model& model, const Vector& z, const Vector& leverage, const Matrix& changes);
-};
-
 }  // namespace ermine

@@ -66,6 +66,7 @@ RowMeasures measure_rows(const Problem& problem, const Fit& fitted, const Measur
                            ? leave_one_out(*options.team, problem, polished, options.method, measure)
                            : leave_one_out(problem, polished, options.method, measure);
 
+  measures.w = polished.w;
   measures.cook *= n / misfit_of(problem, polished.z);
   problem.loss->value(in(measures.prediction), in(problem.y), out(measures.loss));
   measures.loss = measures.prediction.array().isFinite().select(measures.loss, undefined);

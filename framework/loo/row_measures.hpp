@@ -16,6 +16,7 @@ struct RowMeasures {
   Vector cook;          ///< n |X (w - w(i))|^2 / |X w - y|^2, weighted
   Vector inexactness;
   Vector influence_pooled_se;  ///< see ErrorDrops
+  Vector w;  ///< the fit to rounding, from which the changes are measured
 };
 
 struct MeasureOptions {

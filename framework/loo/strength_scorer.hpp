@@ -14,6 +14,9 @@ class StrengthScorer {
 
   /// Whether scores come from exact deletions.
   [[nodiscard]] bool exact() const { return exact_; }
+  [[nodiscard]] bool by_groups() const { return !groups_.empty(); }
+  /// The latest point's predictions for the rows that were left out.
+  [[nodiscard]] const Vector& predictions() const { return predictions_; }
   /// Whether the latest point needed no fit, so that stopping early would save nothing.
   [[nodiscard]] bool is_cheap() const { return latest_.z.size() > 0; }
   TunePath::Point at(double factor);
@@ -22,12 +25,14 @@ class StrengthScorer {
   [[nodiscard]] Vector kept_w() const;
 
  private:
-  [[nodiscard]] double mean_error(const Vector& predictions) const;
+  /// The mean metric at `predictions_`.
+  [[nodiscard]] double mean_error() const;
   [[nodiscard]] Vector one_step_predictions(const Vector& z, const Vector& reach) const;
   std::optional<Vector> reach_at(const Problem& scaled, const Fit& fitted);
   void set_freedom(const Vector& z, const Vector& leverage, TunePath::Point& point) const;
-  void score_linearised(const Vector& z, const Vector& reach, TunePath::Point& point) const;
-  void score_exactly(const Problem& scaled, Fit& fitted, TunePath::Point& point) const;
+  void score_linearised(const Vector& z, const Vector& reach, TunePath::Point& point);
+  void score_exactly(const Problem& scaled, Fit& fitted, TunePath::Point& point);
+  void score_by_groups(const Problem& scaled, const Fit& fitted, TunePath::Point& point);
 
   /// A fit, or the predictions from which one follows.
   struct Solved {
@@ -37,6 +42,7 @@ class StrengthScorer {
   };
 
   const Problem& whole_;
+  Groups groups_;
   std::optional<RidgePath> ridge_path_;
   bool narrow_;
   Problem problem_;  ///< narrowed, where that pays
@@ -46,6 +52,7 @@ class StrengthScorer {
   bool exact_;
   std::optional<RowKernel> kernel_;
   std::optional<SingleReach> single_;
+  Vector predictions_;
   Solved latest_;
   Solved kept_;
 };

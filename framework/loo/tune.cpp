@@ -16,6 +16,7 @@ TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& o
   StrengthScorer scorer(problem, metric, options);
   TunePath path;
   path.exact = scorer.exact();
+  path.by_groups = scorer.by_groups();
   Progress progress("tuning", std::ssize(factors));
   const std::size_t planned = factors.size();
   for (std::size_t k = 0; k < factors.size(); ++k) {
@@ -23,6 +24,7 @@ TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& o
     TunePath::Point point{factor, undefined, undefined, 0};
     try {
       point = scorer.at(factor);
+      if (options.watch && std::isfinite(point.score)) options.watch(scorer.predictions());
     } catch (const ComputeError&) {
       if (path.best < 0) throw;
     }
@@ -31,6 +33,7 @@ TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& o
     const Index last = std::ssize(path.points) - 1;
     if (std::isfinite(point.score) && (path.best < 0 || point.score < path.points[path.best].score)) {
       path.best = last;
+      path.predictions = scorer.predictions();
       scorer.keep();
     }
     if (path.best < 0 || !options.factors.empty() || last < 3) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ermine/loo/group_step.hpp>
 #include <ermine/loo/leave_one_out.hpp>
 #include <ermine/model/metric.hpp>
 
@@ -17,6 +18,9 @@ struct TuneOptions {
   std::optional<bool> exact;    ///< exact deletions or one step each; by default exact where that is cheap
   std::vector<double> factors;  ///< none to choose `count` of them
   Index count = 20;
+  Groups groups;  ///< to leave out as wholes, for the criterion `loo`; empty to leave out single rows
+  /// If given, it sees each strength's predictions for the rows that were left out.
+  std::function<void(const Vector&)> watch;
 };
 
 struct TunePath {
@@ -30,8 +34,10 @@ struct TunePath {
   };
   std::vector<Point> points;  ///< from the strongest penalty down
   Index best = -1;
-  Vector w;  ///< a start for the fit at the best
+  Vector w;            ///< a start for the fit at the best
+  Vector predictions;  ///< at the best, for each row from the fit without it or its group
   bool exact = false;
+  bool by_groups = false;      ///< false if there are none, or none that can be left out
   bool still_falling = false;  ///< at the end of the default path
 };
 

@@ -19,6 +19,9 @@ struct LossTraits {
   bool decreasing = false;
   /// The smooth metric that suits it on a data file.
   std::string metric = "loss";
+  /// The name of a parameter that is a residual's size, such as Huber's delta. The loss must be width^2 times
+  /// that of width 1 at residual / width. On real data its default then follows the residuals' scale.
+  std::string width;
 };
 
 /// A convex, differentiable loss l(z, y) of a prediction z and a label y. Derivatives are in z. Every method is

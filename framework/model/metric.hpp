@@ -10,6 +10,7 @@ struct MetricTraits {
   bool needs_two_classes = false;
   /// False for a step function, such as misclassification, which test rows resolve badly.
   bool continuous = true;
+  bool needs_counts = false;  ///< and so a loss for counts, whose mean response is positive
 };
 
 /// A test error: the mean of a pointwise error of the prediction z = x.w + intercept. Const and thread-safe.

@@ -9,7 +9,7 @@
 #include <ermine/model/selector.hpp>
 
 /// Raised whenever a change to the interfaces would break a built plugin.
-#define ERMINE_INTERFACE_VERSION 1
+#define ERMINE_INTERFACE_VERSION 2
 
 #define ERMINE_TEXT_OF(x) #x
 #define ERMINE_TEXT(x) ERMINE_TEXT_OF(x)

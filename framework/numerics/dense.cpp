@@ -86,7 +86,7 @@ void symmetrise(Matrix& upper) {
   }
 }
 
-std::vector<Index> distinct_rows(const MatrixIn& x) {
+std::vector<Index> first_equal_rows(const MatrixIn& x) {
   const auto bytes = [&](Index i) {
     return std::string_view(reinterpret_cast<const char*>(x.row(i).data()), x.cols() * sizeof(double));
   };
@@ -98,10 +98,15 @@ std::vector<Index> distinct_rows(const MatrixIn& x) {
   const auto equal = [&](Index a, Index b) { return hashes[a] == hashes[b] && bytes(a) == bytes(b); };
   std::pmr::monotonic_buffer_resource arena;
   std::pmr::unordered_set<Index, decltype(hash), decltype(equal)> seen(x.rows(), hash, equal, &arena);
-  std::vector<Index> rows;
-  for (Index i = 0; i < x.rows(); ++i) {
-    if (seen.insert(i).second) rows.push_back(i);
-  }
+  std::vector<Index> firsts(x.rows());
+  for (Index i = 0; i < x.rows(); ++i) firsts[i] = *seen.insert(i).first;
+  return firsts;
+}
+
+std::vector<Index> distinct_rows(const MatrixIn& x) {
+  const std::vector<Index> firsts = first_equal_rows(x);
+  std::vector<Index> rows = index_range(x.rows());
+  std::erase_if(rows, [&](Index i) { return firsts[i] != i; });
   return rows;
 }
 

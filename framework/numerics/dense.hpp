@@ -42,6 +42,9 @@ Matrix row_products(const MatrixIn& rows);
 /// Copies the upper triangle into the lower.
 void symmetrise(Matrix& upper);
 
+/// For each row, the first that is equal to it, which may be itself.
+std::vector<Index> first_equal_rows(const MatrixIn& x);
+
 /// The first of each set of equal rows.
 std::vector<Index> distinct_rows(const MatrixIn& x);
 

@@ -17,13 +17,27 @@ void require_same_files(Team& team, const Dataset& data) {
 
 }  // namespace
 
-Plan::Plan(const Spec& spec, const PluginSource& plugins) {
+Plan::Plan(const Spec& spec, const PluginSource& plugins) : spec_(spec), plugins_(&plugins) {
   Params params(spec.tree(), "the spec", &plugins);
   params.allow_only(keys());
   settings_.emplace(params, plugins);
   read_steps(params);
   resolved_ = params.resolved();
-  if (needs_data()) settings_->design->require_drawable();
+  if (!needs_data()) return;
+  settings_->design->require_drawable();
+  label_units_ = LabelUnits(spec, Spec(resolved_, step_names()), *settings_);
+  Value unknown;
+  for (const std::string& path : label_units_.paths()) unknown.set(path, {});
+  resolved_ = with_settings(std::move(resolved_), unknown);
+}
+
+Value Plan::settle(const Dataset& data) {
+  if (label_units_.paths().empty()) return {};
+  Value values = label_units_.values(spec_, *plugins_, data.train);
+  Team* const team = team_;
+  *this = Plan(Spec(with_settings(spec_.tree(), values), step_names()), *plugins_);
+  team_ = team;
+  return values;
 }
 
 void Plan::read_steps(Params& spec) {
@@ -71,8 +85,10 @@ void Plan::share_with(Team& team) {
 void Plan::assist(Team& team) {
   share_with(team);
   if (team_ == nullptr) return;
-  Run run(*settings_, resolved_, std::make_shared<const Dataset>(settings_->design->draw(request(0))),
-          request(0));
+  const auto data = std::make_shared<const Dataset>(settings_->design->draw(request(0)));
+  require_consistent(*data, request(0));
+  settle(*data);
+  Run run(*settings_, resolved_, data, request(0));
   run.team = team_;
   require_same_files(team, *run.data);
   for (const auto& [name, step] : steps_) {
@@ -93,11 +109,14 @@ Results Plan::run(Index replicate) {
 }
 
 Results Plan::run(std::shared_ptr<const Dataset> data, Index replicate) {
+  if (data) require_consistent(*data, request(replicate));
+  const Value from_data = data ? settle(*data) : Value();
   Run run(*settings_, resolved_, std::move(data), request(replicate));
   run.team = team_;
   if (team_ != nullptr) require_same_files(*team_, *run.data);
   Results results;
   run.report_data(results);
+  if (!from_data.is_null()) results.summary.set("from_data", from_data);
   for (const auto& [name, step] : steps_) {
     const Stopwatch watch;
     step->compute(run);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ermine/base/team.hpp>
+#include <ermine/pipeline/label_units.hpp>
 #include <ermine/pipeline/step.hpp>
 #include <ermine/spec/spec.hpp>
 
@@ -9,7 +10,7 @@ namespace ermine {
 /// One setting of a spec, checked and ready to run once.
 class Plan {
  public:
-  /// Throws InputError for anything wrong in the spec. Reads no data.
+  /// Throws InputError for anything wrong in the spec. Reads no data. `plugins` must outlive it.
   Plan(const Spec& spec, const PluginSource& plugins);
 
   /// The keys of a spec that it reads.
@@ -18,7 +19,8 @@ class Plan {
   }
 
   [[nodiscard]] const Settings& settings() const { return *settings_; }
-  /// The spec with every default filled in, and the steps that others need.
+  /// The spec with every default filled in, and the steps that others need. It leaves out those that follow
+  /// from the data; a run gives them in its summary, under `from_data`.
   [[nodiscard]] const Value& resolved() const { return resolved_; }
   [[nodiscard]] bool needs_data() const;
   [[nodiscard]] DrawRequest request(Index replicate) const;
@@ -34,7 +36,12 @@ class Plan {
 
  private:
   void read_steps(Params& spec);
+  /// Becomes the plan with the settings that follow from these data, and returns them.
+  Value settle(const Dataset& data);
 
+  Spec spec_;
+  const PluginSource* plugins_;
+  LabelUnits label_units_;
   std::optional<Settings> settings_;
   std::vector<std::pair<std::string, std::unique_ptr<Step>>> steps_;
   Value resolved_;

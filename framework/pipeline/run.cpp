@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 
 #include <fmt/format.h>
 
@@ -7,9 +8,7 @@
 #include <ermine/pipeline/run.hpp>
 
 namespace ermine {
-namespace {
 
-/// An outside design is held to what the steps rely on.
 void require_consistent(const Dataset& data, const DrawRequest& request) {
   const Labels labels = request.labels;
   const auto consistent = [&](const Rows& rows) {
@@ -30,6 +29,9 @@ void require_consistent(const Dataset& data, const DrawRequest& request) {
     throw InputError("", fmt::format("row {} has the weight {}", i + 1, data.train.weights[i]),
                      "Give each row a positive weight, and leave out those that should not count");
   }
+  if (!data.groups.empty() &&
+      std::ssize(data.groups) != std::max(data.train.x.rows(), std::ssize(data.left_out)))
+    throw InputError("", "the groups do not match the rows", "Name one group for each row");
   const Index d = data.train.x.columns();
   const bool covariance_fits =
       data.covariance.empty() || (data.covariance.rows() == d && data.covariance.columns() == d);
@@ -44,6 +46,8 @@ void require_consistent(const Dataset& data, const DrawRequest& request) {
         "There must be two rows or more, each with a positive weight and a finite label that suits the loss");
   }
 }
+
+namespace {
 
 /// "Used 38 of 40 rows and 4 of 5 columns: ", for rows from a file; and columns.csv.
 std::string report_columns(const Dataset& data, Results& results) {
@@ -70,18 +74,33 @@ Run::Run(const Settings& settings, Value spec, std::shared_ptr<const Dataset> da
     : settings(settings), replicate(request.replicate), spec(std::move(spec)), data(std::move(data)) {
   penalty_text = in_words(*this->spec.find("penalty"));
   if (!this->data) return;
-  require_consistent(*this->data, request);
   const std::vector<std::string>& left_out = this->data->left_out;
   input_count_ = left_out.empty() ? this->data->train.x.rows() : std::ssize(left_out);
   for (Index i = 0; i < input_count_; ++i) {
     if (left_out.empty() || left_out[i].empty()) input_rows_.push_back(i);
   }
+  std::unordered_map<std::string, std::size_t> places;
+  for (Index i = 0; i < std::ssize(input_rows_) && !this->data->groups.empty(); ++i) {
+    const auto [place, is_new] = places.try_emplace(this->data->groups[input_rows_[i]], groups.size());
+    if (is_new) groups.emplace_back();
+    groups[place->second].push_back(i);
+  }
+}
+
+bool Run::rows_can_be_ranked() const {
+  return !leak || !leak->complete() || !(tuned || ridge_strength(*settings.penalty) == 0);
+}
+
+std::string Run::rows_in_words(const std::vector<Index>& rows) const {
+  std::vector<std::string> numbers;
+  for (const Index i : rows) numbers.push_back(std::to_string(input_rows_[i] + 1));
+  return (rows.size() == 1 ? "row " : "rows ") + join(numbers);
 }
 
 void Run::prepare_model() {
   if (model) return;
-  model = std::make_unique<Model>(view_of(data->train), settings.loss, settings.penalty,
-                                  ScalingOptions{settings.intercept, settings.standardize});
+  model = std::make_unique<Model>(view_of(data->train), settings.loss, settings.penalty, scaling_options());
+  wild_rows = rows_of(model->scaling.wild());
   if (data->truth) {
     test_error = error_in_population(*model, *settings.metric, *data->truth, data->covariance);
   } else if (!data->test.y.empty()) {
@@ -113,6 +132,11 @@ DataTable& Run::row_table(Results& results, const std::string& name) {
 std::string Run::feature_name(Index j) const {
   if (j == data->train.x.columns()) return "(intercept)";
   return data->feature_names.empty() ? fmt::format("x{}", j + 1) : data->feature_names[j];
+}
+
+bool Run::has_step(const std::string& name) const {
+  const std::vector<Value>& steps = spec.find("steps")->items;
+  return std::any_of(steps.begin(), steps.end(), [&](const Value& step) { return step.find(name) != nullptr; });
 }
 
 std::string Run::name_of(const std::string& key) const {

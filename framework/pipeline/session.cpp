@@ -23,9 +23,9 @@ class InMemory : public PluginSource {
   const Registry& others_;
 };
 
-Plan plan_in_memory(Value spec, const Registry& plugins) {
+Plan plan_in_memory(Value spec, const InMemory& plugins) {
   spec.set("design", "arrays");
-  return {Spec(std::move(spec), step_names()), InMemory(plugins)};
+  return {Spec(std::move(spec), step_names()), plugins};
 }
 
 }  // namespace
@@ -43,13 +43,14 @@ Results Session::run(Value spec) const {
 
 Results Session::run(Value spec, Dataset data) const {
   const ThreadScope threads;
-  Plan plan = plan_in_memory(std::move(spec), *plugins_);
+  const InMemory plugins(*plugins_);
+  Plan plan = plan_in_memory(std::move(spec), plugins);
   if (plan.settings().labels() == Labels::binary && data.classes.empty()) data.classes = {"-1", "1"};
   return plan.run(std::make_shared<const Dataset>(std::move(data)));
 }
 
 bool Session::needs_two_classes(Value spec) const {
-  return plan_in_memory(std::move(spec), *plugins_).settings().labels() == Labels::binary;
+  return plan_in_memory(std::move(spec), InMemory(*plugins_)).settings().labels() == Labels::binary;
 }
 
 Results Session::study(const Value& spec, const std::vector<std::string>& overrides, const std::string& out,

@@ -142,7 +142,9 @@ Results Study::run(OutputFolder& folder, const RunOptions& options) const {
     results.findings.insert(results.findings.begin() + (results.findings.empty() ? 0 : 1),
                             {Finding::Rank::setting, options.preface});
   }
-  publish(outline_.title, resolved_, results, folder);
+  const Value* from_data = results.summary.find("from_data");
+  publish(outline_.title, from_data != nullptr ? with_settings(resolved_, *from_data) : resolved_, results,
+          folder);
   return results;
 }
 

@@ -164,12 +164,14 @@ PYBIND11_MODULE(_core, module) {
                  [&, value = to_value(spec)] { return session.study(value, overrides, out, overwrite); });
            })
       .def("run_on", [](const Session& session, const py::dict& spec, const py::tuple& arrays,
-                        std::vector<std::string> names, std::vector<std::string> classes) {
+                        std::vector<std::string> names, std::vector<std::string> classes,
+                        std::vector<std::string> groups) {
         Dataset data{{borrow(arrays[0]), copy_of(arrays[1]), copy_of(arrays[2])},
                      {borrow(arrays[3]), copy_of(arrays[4])}};
         data.covariance = borrow(arrays[5]);
         data.feature_names = std::move(names);
         data.classes = std::move(classes);
+        data.groups = std::move(groups);
         return compute([&, value = to_value(spec)] { return session.run(value, std::move(data)); });
       });
 }

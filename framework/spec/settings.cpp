@@ -19,6 +19,10 @@ void check_pairing(const Settings& settings, const Params& spec) {
     spec.refuse("metric", "this metric needs two classes, and the loss is for counts",
                 "Use the metric loss, mse or mae");
   }
+  if (loss.labels != Labels::count && settings.metric->traits().needs_counts) {
+    spec.refuse("metric", "this metric is for counts, and the loss is not",
+                "Use a loss for counts, or another metric");
+  }
   if (!settings.population) return;
   const Labels given = settings.population->law->labels();
   if (loss.labels != Labels::real && loss.labels != given) {

@@ -7,7 +7,7 @@ struct Poisson : PointwiseLoss<Poisson> {
   static double slope_at(double z, double y) { return std::exp(z) - y; }
   static double curvature_at(double z, double /*y*/) { return std::exp(z); }
 
-  [[nodiscard]] LossTraits traits() const override { return {.labels = Labels::count}; }
+  [[nodiscard]] LossTraits traits() const override { return {.labels = Labels::count, .metric = "deviance"}; }
   void response(In z, Out result) const override { curvature(z, z, result); }
 };
 

@@ -5,8 +5,9 @@ namespace ermine {
 class PseudoHuber : public PointwiseLoss<PseudoHuber> {
  public:
   explicit PseudoHuber(Params& params)
-      : delta_(
-            params.real("delta", 1, positive, "the residual at which it turns linear, in the label's units")) {}
+      : delta_(params.real("delta", 1, positive,
+                           "the residual at which it turns linear; on real data, by default, 1.345 robust "
+                           "standard deviations")) {}
 
   // delta^2 (root - 1), without its cancellation near 0
   [[nodiscard]] double value_at(double z, double y) const { return square(z - y) / (root(z - y) + 1); }
@@ -14,6 +15,7 @@ class PseudoHuber : public PointwiseLoss<PseudoHuber> {
   [[nodiscard]] double curvature_at(double z, double y) const {
     return 1 / (square(root(z - y)) * root(z - y));
   }
+  [[nodiscard]] LossTraits traits() const override { return {.width = "delta"}; }
 
  private:
   [[nodiscard]] double root(double u) const { return std::sqrt(1 + square(u * (1 / delta_))); }

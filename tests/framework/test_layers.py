@@ -2,8 +2,8 @@ import re
 
 from runner import ROOT
 
-LAYERS = [["base"], ["numerics"], ["model"], ["data"], ["loader"], ["fit", "theory"], ["loo", "infer"], ["active"],
-          ["spec", "output"], ["pipeline"], ["cli", "python"]]
+LAYERS = [["base"], ["numerics"], ["model"], ["data"], ["loader"], ["fit", "theory"], ["loo"],
+          ["measures", "infer"], ["active"], ["spec", "output"], ["pipeline"], ["cli", "python"]]
 LEVEL = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}
 
 

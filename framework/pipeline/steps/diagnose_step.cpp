@@ -1,27 +1,44 @@
 #include <fmt/format.h>
 
 #include <ermine/base/text.hpp>
-#include <ermine/numerics/testing.hpp>
-#include <ermine/pipeline/run.hpp>
+#include <ermine/fit/link.hpp>
+#include <ermine/measures/doubt.hpp>
+#include <ermine/measures/residual_scale.hpp>
 #include <ermine/pipeline/step.hpp>
+#include <ermine/pipeline/steps/diagnose_quality.hpp>
 
 namespace ermine {
 namespace {
 
+constexpr Index labels_shown = 8;
+constexpr Index clean_labels_shown = 3;
+constexpr Index coefficients_shown = 5;
+
 /// How surprising each label is to the model that never saw it. For classes, the leave-one-out margin against
 /// the label. For a quantity, the leave-one-out residual in units of its robust standard deviation.
-Vector suspicion(const Run& run) {
+Vector suspicion(const Run& run, const TameFit& tame) {
+  constexpr double rounding = 1e-13;
   const Problem& problem = run.model->problem;
-  const Vector& unseen = run.measures->prediction;
+  const Vector& unseen = tame.predictions;
   if (run.has_classes()) return -problem.y.cwiseProduct(unseen);
-  Vector means(unseen.size());
-  problem.loss->response(in(unseen), out(means));
-  Eigen::ArrayXd residuals = (problem.y - means).array().abs() *
-                             (problem.weights.array() * (1 - run.measures->deletions.leverage.array())).sqrt();
+  const Vector means = responses(*problem.loss, unseen);
+  Eigen::ArrayXd residuals =
+      (problem.y - means).array().abs() * (problem.weights.array() * (1 - tame.leverage.array())).sqrt();
   if (problem.loss->traits().labels == Labels::count) residuals /= means.array().sqrt();
-  constexpr double normal_median = 0.6744897501960817;
-  const double spread = median(to_std(residuals.matrix())) / normal_median;
-  return residuals / (spread > 1e-13 * problem.y.cwiseAbs().mean() ? spread : undefined);
+  const double spread = robust_scale(residuals);
+  return residuals / (spread > rounding * problem.y.cwiseAbs().mean() ? spread : undefined);
+}
+
+Doubts doubt_labels(const Run& run, const TameFit& tame) {
+  const Problem& problem = run.model->problem;
+  if (!run.has_classes())
+    return doubt_quantities({problem, tame.predictions, tame.leverage, run.weight_unit()});
+  Vector chances = doubt_classes(tame.predictions, problem.y);
+  if (tame.set_aside.empty()) return {chances};
+  // A mistyped feature makes one confident mistake, which is no evidence against the other labels.
+  const std::vector<Index> others = rows_other_than(tame.set_aside, problem.rows());
+  chances(others) = doubt_classes(tame.predictions(others), problem.y(others));
+  return {chances};
 }
 
 /// The rows with the largest values, and an even share of the rest, so that a figure stays small.
@@ -36,76 +53,93 @@ std::vector<Index> rows_to_draw(const Vector& values) {
 
 class DiagnoseStep : public Step {
  public:
-  void compute(Run& run) override { suspicion_ = suspicion(run); }
+  void compute(Run& run) override {
+    quality_.emplace(run);
+    tame_.emplace(run);
+    const Index rows = run.model->problem.rows();
+    const bool ranked = run.rows_can_be_ranked();
+    suspicion_ = ranked ? suspicion(run, *tame_) : Vector::Constant(rows, undefined);
+    doubts_ = ranked ? doubt_labels(run, *tame_) : Doubts{Vector::Zero(rows)};
+  }
 
   void report(const Run& run, Value& summary, Results& results) const override {
-    report_quality(run, summary, results);
-    results.table("samples").set("suspicion", run.by_input_row(in(suspicion_)));
-    // Odds of 9 to 1 against a class; or a residual that chance would give in one such data set of twenty.
-    const double limit =
-        run.has_classes() ? std::log(9) : critical_value(1 - 0.05 / static_cast<double>(suspicion_.size()));
-    const Index doubtful = (suspicion_.array() > limit).count();
-    summary.set("doubtful_labels", doubtful);
-    if (suspicion_.array().isFinite().any())
-      results.say(
-          Finding::Rank::answer,
-          fmt::format("Labels that look most wrong to a model that never saw them ({} above {:.1f}, {}):",
-                      count_of(doubtful, "row"), limit,
-                      run.has_classes() ? "in log odds against the label" : "in standard deviations"),
-          run.show_rows(results, greatest(suspicion_, 8), {"loo_prediction", "suspicion"}));
-    report_fragile(run, summary, results);
+    quality_->report(run, *tame_, summary, results);
+    report_labels(run, summary, results);
+    summary.set("fragile_signs", run.rows_can_be_ranked() ? std::ssize(run.sign_changes) : 0);
+    if (!run.rows_can_be_ranked()) return;
+    show_fragile(run, results);
     draw(run, results);
   }
 
  private:
-  static void report_quality(const Run& run, Value& summary, Results& results) {
-    const Problem& problem = run.model->problem;
-    const Vector& unseen = run.measures->prediction;
-    // The constant is left out in turn too, by one Newton step, so that the two errors compare.
-    Vector constant = Vector::Constant(problem.rows(), best_constant(problem).value_or(0));
-    const Eigen::ArrayXd curvatures = problem.curvatures(constant);
-    const Eigen::ArrayXd others = curvatures.sum() - curvatures;
-    if (problem.intercept())
-      constant.array() += (others > 0).select(problem.slopes(constant).array() / others, 0);
-    constant = unseen.array().isFinite().select(constant, undefined);
-    const auto mean_of = [&](const Metric& metric, const Vector& z) {
-      return mean_error(metric, *problem.loss, z, problem.y, problem.weights);
-    };
-    const double baseline = mean_of(*run.settings.metric, constant);
-    const double own = mean_of(*run.settings.metric, unseen);
-    summary.set("baseline_error", baseline);
-    if (!std::isfinite(own)) return;
-    std::string text =
-        fmt::format("A model that ignores the features has {} {:.4g}", run.name_of("metric"), baseline);
-    if (run.has_classes())
-      text += fmt::format(", and the smaller class is {:.1f}% of the rows",
-                          50 * (1 - std::abs(problem.y.dot(problem.weights)) / problem.weights.sum()));
-    if (own >= baseline - 1e-9 * std::abs(baseline)) {
-      text += ". This model does no better, so read what follows with care";
-    } else if (own >= 0) {
-      text += fmt::format("; this model's is {:.0f}% lower", 100 * (1 - own / baseline));
+  void report_labels(const Run& run, Value& summary, Results& results) const {
+    const auto is_doubtful = doubts_.chances.array() > doubtful_chance;
+    const Index doubtful = is_doubtful.count();
+    summary.set("doubtful_labels", doubtful);
+    DataTable& samples = results.table("samples");
+    const bool counts = link_of(*run.settings.loss) == Link::log;
+    if (counts)
+      samples.set("loo_response",
+                  run.by_input_row(in(responses(*run.settings.loss, run.measures->prediction))));
+    samples.set("suspicion", run.by_input_row(in(suspicion_)));
+    samples.set("doubtful", run.by_input_row(in(Vector(doubts_.chances.array().isNaN().select(
+                                undefined, is_doubtful.cast<double>())))));
+    samples.set("wrong_probability", run.by_input_row(in(doubts_.chances)));
+    if (!suspicion_.array().isFinite().any()) return;
+
+    const std::string unit =
+        run.has_classes() ? "the log odds against the label" : "the error in robust standard deviations";
+    const std::string nor = tame_->set_aside.empty() ? "" : " or " + run.rows_in_words(tame_->set_aside);
+    if (doubtful > 0) {
+      const std::string count = doubtful == 1 ? "1 label behaves like a wrong one"
+                                              : fmt::format("{} labels behave like wrong ones", doubtful);
+      results.say(
+          Finding::Rank::answer,
+          fmt::format("{}. Those that look most wrong to a model that never saw them{} (suspicion is {}):",
+                      count, nor, unit),
+          show_labels(run, results, greatest(is_doubtful.select(suspicion_, undefined), labels_shown),
+                      "wrong_probability"));
+      return;
     }
-    const auto after = std::find_if(results.findings.begin(), results.findings.end(),
-                                    [](const Finding& f) { return f.table.rows() > 0; });
-    results.findings.insert(after, {Finding::Rank::answer, text + "."});
+    std::string verdict = "There is no sign of wrong labels";
+    if (doubts_.long_tail) verdict += ", though the errors have a long tail, in which some could hide";
+    if (doubts_.chances.array().isNaN().all())
+      verdict = "The rows are too few to tell whether a label is wrong";
+    results.say(
+        Finding::Rank::answer,
+        fmt::format("{}. Some must still look most wrong to a model that never saw them{} (suspicion is {}):",
+                    verdict, nor, unit),
+        show_labels(run, results, greatest(suspicion_, clean_labels_shown), ""));
   }
 
-  static void report_fragile(const Run& run, Value& summary, Results& results) {
-    const DataTable& table = results.table("coefficients");
+  /// Each label stands beside what was predicted for it, in its own terms.
+  DataTable show_labels(const Run& run, Results& results, const std::vector<Index>& rows,
+                        const std::string& further) const {
+    DataTable shown = run.show_rows(results, rows, {"suspicion", further});
+    if (run.has_classes()) return shown;
+    const auto place = std::find_if(shown.columns.begin(), shown.columns.end(),
+                                    [](const Column& column) { return column.name == "suspicion"; });
+    shown.columns.insert(place, {"predicted", to_std(responses(*run.settings.loss, tame_->predictions(rows)))});
+    return shown;
+  }
+
+  static void show_fragile(const Run& run, Results& results) {
+    DataTable table = results.table("coefficients");
     if (table.find("largest_change") == nullptr) return;
     const Vector changes = as_vector(table.find("largest_change")->numbers);
-    const Vector estimates = as_vector(table.find("estimate")->numbers);
     const Index first = run.settings.intercept ? 1 : 0;
     Vector sizes = changes.cwiseAbs();
     sizes.head(first).setConstant(undefined);
     sizes.tail(sizes.size() - first).array() *= run.model->scaling.scale().array();
-    const Index flips =
-        (estimates.array() * (estimates + changes).array() < 0).tail(sizes.size() - first).count();
-    summary.set("fragile_signs", flips);
     if (!(sizes.array() > 0).any()) return;
-    results.say(Finding::Rank::answer,
-                fmt::format("Coefficients that one row moves most ({} would change sign):", flips),
-                table.excerpt(greatest(sizes, 5), {"name", "estimate", "largest_change", "without_row"}));
+    table.set("becomes", to_std(as_vector(table.find("estimate")->numbers) + changes));
+    std::vector<std::string> names;
+    for (const Index j : run.sign_changes) names.push_back(run.feature_name(j));
+    results.say(
+        Finding::Rank::answer,
+        fmt::format("Coefficients that one row moves most ({} would change sign{}{}):", names.size(),
+                    names.empty() ? "" : ": ", join(names, coefficients_shown)),
+        table.excerpt(greatest(sizes, coefficients_shown), {"name", "estimate", "without_row", "becomes"}));
   }
 
   void draw(const Run& run, Results& results) const {
@@ -128,7 +162,10 @@ class DiagnoseStep : public Step {
     if (!suspicion_(rows).array().isFinite().any()) results.figures.pop_back();
   }
 
+  std::optional<DiagnoseQuality> quality_;
+  std::optional<TameFit> tame_;
   Vector suspicion_;
+  Doubts doubts_;
 };
 
 }  // namespace

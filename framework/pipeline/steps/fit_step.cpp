@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <ermine/base/text.hpp>
+#include <ermine/fit/copies.hpp>
 #include <ermine/fit/separation.hpp>
 #include <ermine/pipeline/run.hpp>
 #include <ermine/pipeline/step.hpp>
@@ -47,14 +48,42 @@ void report_coefficients(const Run& run, Results& results) {
   table.set("status", status);
 }
 
+void report_wild_values(const Run& run, Value& summary, Results& results) {
+  constexpr Index most_shown = 5;
+  const auto x = as_matrix(run.data->train.x);
+  DataTable shown{"", {{"row"}, {"column"}, {"value"}, {"others_from"}, {"others_to"}}};
+  for (const WildColumn& wild : run.model->scaling.wild()) {
+    const Vector others = x(rows_other_than(wild.rows, x.rows()), wild.column);
+    for (const Index i : wild.rows) {
+      shown.columns[0].numbers.push_back(static_cast<double>(run.input_rows()[i] + 1));
+      shown.columns[1].texts.push_back(run.feature_name(wild.column));
+      shown.columns[2].numbers.push_back(x(i, wild.column));
+      shown.columns[3].numbers.push_back(others.minCoeff());
+      shown.columns[4].numbers.push_back(others.maxCoeff());
+    }
+  }
+  summary.set("wild_values", shown.rows());
+  if (shown.rows() == 0) return;
+  results.table("wild_values").columns = shown.columns;
+  const bool one = shown.rows() == 1;
+  results.say(Finding::Rank::answer,
+              fmt::format("{} far from the rest of {} column, and may be mistyped. {} in the fit{}:",
+                          one ? "1 value lies" : fmt::format("{} values lie", shown.rows()),
+                          one ? "its" : "their", one ? "It stays" : "They stay",
+                          run.settings.standardize ? ", with no say in the column's scale" : ""),
+              shown.excerpt(index_range(std::min(most_shown, shown.rows())),
+                            {"row", "column", "value", "others_from", "others_to"}));
+}
+
 /// What in a file would make the results mislead.
 void note_hazards(const Run& run, Results& results) {
   const Problem& problem = run.model->problem;
-  if (const Index repeats = problem.rows() - std::ssize(distinct_rows(problem.x())); repeats > 0) {
+  if (const Index copies = std::ssize(copied_rows(problem, run.fitted->z)); copies > 0) {
     results.note(
-        fmt::format("the features of {} repeat an earlier row's. Copies hide each other's influence, and "
-                    "flatter the leave-one-out error",
-                    count_of(repeats, "row")));
+        fmt::format("the features and label of {} repeat an earlier row's, far more often than chance allows. "
+                    "Copies hide each "
+                    "other's influence, and flatter the leave-one-out error",
+                    count_of(copies, "row")));
   }
   if (run.settings.standardize || ridge_strength(*problem.penalty) == 0 || problem.penalised() == 0) return;
   const Vector scales = problem.features->rms().head(problem.penalised());
@@ -137,6 +166,7 @@ class FitStep : public Step {
     }
     results.table("samples").set("prediction", run.by_input_row(in(fitted.z)));
     report_coefficients(run, results);
+    if (!run.data->truth) report_wild_values(run, summary, results);
     if (!run.data->truth && !run.data->files.empty()) note_hazards(run, results);
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ermine/loo/coefficient_changes.hpp>
+#include <ermine/measures/sign_changes.hpp>
 #include <ermine/pipeline/run.hpp>
 
 namespace ermine {
@@ -12,6 +13,8 @@ class LooCoefficients {
 
   /// Null if nothing here is wanted.
   DeletionSink prepare(const Run& run);
+  /// Once the deletions are done.
+  void finish(Run& run) const;
   void report(const Run& run, Results& results) const;
 
  private:
@@ -20,7 +23,8 @@ class LooCoefficients {
   std::vector<std::string> names_;
   std::string where_;
   std::vector<Index> requested_;
-  bool classical_ = false;
+  Matrix all_changes_;  ///< in the solvers' coordinates, for classical.csv; else empty
+  std::optional<SignChanges> signs_;
   std::optional<CoefficientChanges> changes_;
 };
 

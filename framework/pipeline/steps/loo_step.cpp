@@ -133,6 +133,8 @@ void report_error(const Run& run, Value& summary, Results& results) {
     summary.set("misclassification", without == 0 ? mean_of(*run.settings.error_rate) : undefined);
     text += fmt::format(", with {:.1f}% misclassified", 100 * mean_of(*run.settings.error_rate));
   }
+  const bool grouped = !run.groups.empty() && std::ssize(run.groups) < problem.rows();
+  if (grouped) text += ", for a new row of a group that the model has seen";
   results.say(Finding::Rank::answer, text + ".");
   if (!run.data->truth) results.headlines.emplace_back("loo.test_error");
 }
@@ -148,6 +150,7 @@ class LooStep : public Step {
     run.measures =
         measure_rows(run.model->problem, *run.fitted,
                      {method_, run.test_error.get(), regression, coefficients_.prepare(run), run.team});
+    coefficients_.finish(run);
   }
 
   [[nodiscard]] bool is_shared() const override { return true; }
@@ -175,12 +178,12 @@ class LooStep : public Step {
     report_rows(run, results);
     coefficients_.report(run, results);
     report_error(run, summary, results);
-    if (run.test_error) report_influence(run, summary, results);
+    if (run.test_error && run.rows_can_be_ranked()) report_influence(run, summary, results);
     if (measures.dfbeta.maxCoeff<Eigen::PropagateNumbers>() == 0) {
       results.say(
           Finding::Rank::answer,
           "No deletion moves a feature's coefficient: the fit is exact, or the penalty holds them all at 0.");
-    } else if (!run.data->truth && measures.dfbeta.array().isFinite().any()) {
+    } else if (!run.data->truth && run.rows_can_be_ranked() && measures.dfbeta.array().isFinite().any()) {
       results.say(Finding::Rank::answer, "Rows that move the coefficients most:",
                   run.show_rows(results, greatest(measures.dfbeta, rows_shown),
                                 {"dfbeta", "cook", "leverage", "most_moved", "moved_by"}));

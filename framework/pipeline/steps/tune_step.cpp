@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <ermine/loo/tune.hpp>
+#include <ermine/loo/wild_rows.hpp>
 #include <ermine/pipeline/run.hpp>
 #include <ermine/pipeline/step.hpp>
 
@@ -35,17 +35,25 @@ class TuneStep : public Step {
     const bool steady =
         run.settings.metric->traits().continuous && !(run.test_error && run.test_error->is_excess());
     metric_name_ = steady ? run.name_of("metric") : "loss";
-    path_ = tune(problem, steady ? *run.settings.metric : own_loss_, options_);
+    const Metric& metric = steady ? *run.settings.metric : own_loss_;
+    options_.groups = run.groups;
+    if (run.data->truth) {
+      path_ = tune(problem, metric, options_);
+    } else {
+      TamePath tame = tune_without_wild_rows(problem, metric, options_, run.wild_rows);
+      path_ = std::move(tame.path);
+      set_aside_ = std::move(tame.set_aside);
+      if (!set_aside_.empty()) run.wild_rows = set_aside_;
+    }
+    run.tuned = true;
+    run.weakest_did_best = path_.still_falling;
     problem.penalty = problem.penalty->scaled(best().factor);
     run.fitted = Fit{path_.w};
     run.penalty_text = run.name_of("penalty") + " (" + strength_text() + ")";
   }
 
-  void report(const Run& /*run*/, Value& summary, Results& results) const override {
-    const std::string score =
-        options_.criterion != TuneCriterion::loo
-            ? (options_.criterion == TuneCriterion::risk ? "absolute risk estimate" : "risk estimate")
-            : fmt::format("{}leave-one-out {}", path_.exact ? "" : "one-step ", metric_name_);
+  void report(const Run& run, Value& summary, Results& results) const override {
+    const std::string score = criterion_in_words();
     DataTable& table = results.table("tune");
     table.columns = {{"factor"}, {"score"}, {"df"}, {"active"}};
     for (const TunePath::Point& point : path_.points) {
@@ -62,10 +70,13 @@ class TuneStep : public Step {
     summary.set("criterion", score);
     const std::string axis = strengths().empty() ? "factor" : strengths()[0].first;
     results.headlines.push_back("tune." + axis);
-    results.say(Finding::Rank::setting, fmt::format("Tuned the penalty to {}, where the {} is least ({:.4g}).",
-                                                    strength_text(), score, best().score));
-    if (path_.still_falling)
-      results.note("the weakest penalty that was tried did best; 'tune.factors' can try weaker ones");
+    summary.set("rows_set_aside", std::ssize(set_aside_));
+    const std::string without = set_aside_.empty() ? "" : " without " + run.rows_in_words(set_aside_);
+    results.say(Finding::Rank::setting,
+                fmt::format("Tuned the penalty to {}, where the {}{} is least ({:.4g}).", strength_text(),
+                            score, without, best().score));
+    // The step `leaks` may know a better reason, and then gives that.
+    if (path_.still_falling && !run.has_step("leaks")) results.note(weakest_did_best_note);
     const std::vector<double>& x = table.find(axis)->numbers;
     results.figures.push_back({"tune",
                                "The " + score + " along the path of penalties.",
@@ -78,6 +89,13 @@ class TuneStep : public Step {
 
  private:
   [[nodiscard]] const TunePath::Point& best() const { return path_.points[path_.best]; }
+
+  [[nodiscard]] std::string criterion_in_words() const {
+    if (options_.criterion == TuneCriterion::risk) return "absolute risk estimate";
+    if (options_.criterion == TuneCriterion::squared_risk) return "risk estimate";
+    return fmt::format("{}leave-one-{}out {}", path_.exact ? "" : "one-step ", path_.by_groups ? "group-" : "",
+                       metric_name_);
+  }
 
   /// The untuned penalty's parameters, where its traits tell them.
   [[nodiscard]] std::vector<std::pair<std::string, double>> strengths() const {
@@ -98,6 +116,7 @@ class TuneStep : public Step {
   LossAsMetric own_loss_;
   std::string metric_name_;
   TunePath path_;
+  std::vector<Index> set_aside_;
 };
 
 }  // namespace

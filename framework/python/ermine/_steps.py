@@ -40,7 +40,7 @@ _two_classes: dict[tuple[str | None, str | None], bool] = {}
 def _run_on(step: str, options: dict[str, Any], X: Array, y: Array, *, loss: Plugin = "square",
             penalty: Plugin = "none", metric: Plugin | None = None, intercept: bool = True, standardize: bool = True,
             weights: Array = None, X_test: Array = None, y_test: Array = None, covariance: Array = None,
-            tune: bool | Mapping[str, Any] = False, seed: int = 0) -> Result:
+            groups: Array = None, tune: bool | Mapping[str, Any] = False, seed: int = 0) -> Result:
     spec: dict[str, Any] = {"loss": loss, "penalty": penalty, "intercept": intercept, "standardize": standardize,
                             "seed": seed, "steps": {step: options}}
     if metric is not None:
@@ -59,14 +59,16 @@ def _run_on(step: str, options: dict[str, Any], X: Array, y: Array, *, loss: Plu
               as_doubles(covariance, 2, "covariance"))
     names = [str(name) for name in getattr(X, "columns", ())]
     shown = [] if classes is None else ["", "", *map(str, classes)][-2:]
-    return Result(_session().run_on(spec, arrays, names, shown), X.index if hasattr(X, "iloc") else None, classes)
+    native = _session().run_on(spec, arrays, names, shown, [] if groups is None else [str(name) for name in groups])
+    return Result(native, X.index if hasattr(X, "iloc") else None, classes)
 
 
 def fit(X: Array, y: Array, *, tolerance: float = 1e-8, **model: Any) -> Result:
     """Fits a model; see `Result.coef` and `Result.intercept`.
 
     Here and below, `model` takes loss="square", penalty="none", metric, intercept=True, standardize=True, weights,
-    X_test, y_test, covariance, tune=False and seed=0. Of two class labels, the later in sort order is +1.
+    X_test, y_test, covariance, groups, tune=False and seed=0. `groups` names each row's group, for tuning and
+    intervals. Of two class labels, the later in sort order is +1.
     """
     return _run_on("fit", {"tolerance": tolerance}, X, y, **model)
 
@@ -78,7 +80,7 @@ def leave_one_out(X: Array, y: Array, *, method: str = "auto", coefficients: Seq
 
 
 def intervals(X: Array, y: Array, *, level: float = 0.95, method: str = "auto", **model: Any) -> Result:
-    """De-biased estimates, intervals and p-values; see `Result.coefficients`."""
+    """Estimates without the penalty's bias, intervals and p-values; see `Result.coefficients`."""
     return _run_on("infer", {"level": level, "method": method}, X, y, **model)
 
 

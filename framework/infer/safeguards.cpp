@@ -1,0 +1,67 @@
+#include <ermine/infer/safeguards.hpp>
+
+namespace ermine {
+namespace {
+
+/// With fewer columns, a row's leverage comes from rows that are like it, and share its spread.
+constexpr Index many_columns = 10;
+/// The variance is at least 1 - leverage of the truth, so below this mean leverage it cannot be far off.
+constexpr double least_leverage = 0.1;
+/// The factor by which the unmixed residuals must raise the variance.
+constexpr double least_rise = 1.05;
+
+/// The noise is skewed if its signs are unbalanced by so many standard errors.
+constexpr double least_imbalance = 2;
+/// At this skewness of an estimate, a t test at 5% rejects about 5.5% of true zeros.
+constexpr double least_skewness = 0.2;
+
+}  // namespace
+
+void allow_for_mixed_residuals(const LocalModel& local, const Matrix& responses, const Vector& whole,
+                               Variances& found) {
+  constexpr double least_gap = 1e-6;
+  if (local.whitened.cols() < many_columns) return;
+  const Eigen::ArrayXd leverage = local.leverage();
+  const Eigen::ArrayXd mean_leverage =
+      column_squares(responses, in(Vector(leverage * local.curvatures.array()))).array() /
+      column_squares(responses, in(local.curvatures)).array();
+  if (!(mean_leverage > least_leverage).any()) return;
+
+  // With s_i = slope_i^2 / (1 - h_i), the mean of s_i is (1 - h_i) times row i's own variance, and
+  // c_i^2 sum_{j != i} (b_i.b_j)^2 s_j / (1 - h_i) from the others. That part is taken out.
+  const Eigen::ArrayXd gaps = (1 - leverage).max(least_gap);
+  const Vector powers = local.slopes.array().square() / gaps;
+  Matrix form = weighted_gram(local.whitened, powers);
+  symmetrise(form);
+  const Eigen::ArrayXd from_all = Matrix(local.whitened * form).cwiseProduct(local.whitened).rowwise().sum();
+  const Eigen::ArrayXd from_others =
+      local.curvatures.array().square() * (from_all - local.reach.array().square() * powers.array()) / gaps;
+  const Vector unmixed = (powers.array() - from_others) / gaps;
+  const Eigen::ArrayXd rise =
+      (responses.cwiseAbs2().transpose() * unmixed).array() / column_squares(responses, in(powers)).array();
+  for (Index j = 0; j < rise.size(); ++j) {
+    if (!(mean_leverage[j] > least_leverage && rise[j] > least_rise)) continue;
+    found.variance[j] = whole[j];
+    found.dof[j] = std::max(1.0, (1 - mean_leverage[j]) * found.dof[j]);
+  }
+}
+
+void allow_for_skewed_noise(const Problem& problem, const LocalModel& local, const Matrix& responses,
+                            Variances& found) {
+  // For classes and counts the skew is the model's own, and the exact deletions allow for it.
+  if (problem.loss->traits().labels != Labels::real) return;
+  const Eigen::ArrayXd roots = problem.weights.array().sqrt();
+  const Eigen::ArrayXd scores = local.slopes.array() / roots;
+  const auto n = static_cast<double>(scores.size());
+  if (std::abs(scores.sign().sum()) < least_imbalance * std::sqrt(n)) return;
+  const double power = scores.square().mean();
+  const double skewness = (scores / std::sqrt(power)).cube().mean();
+  for (Index j = 0; j < responses.cols(); ++j) {
+    const Vector parts = responses.col(j).array() * roots;
+    if (!(std::abs(skewness * parts.normalized().array().cube().sum()) > least_skewness)) continue;
+    const double pooled = parts.squaredNorm() * power * n / (n - static_cast<double>(problem.columns()));
+    found.variance[j] = std::max(found.variance[j], pooled);
+  }
+}
+
+}  // namespace ermine

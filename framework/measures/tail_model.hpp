@@ -1,0 +1,16 @@
+#pragma once
+
+#include <ermine/measures/doubt.hpp>
+
+namespace ermine {
+
+/// Tells gross errors from a heavy tail. `errors` have their centre at 0 and one spread, of about 1.
+///
+/// On each side of 0, sound errors follow Student's t, anywhere from 2 degrees of freedom to the normal law, at
+/// a scale of at least `least_scale`. A share eps of the labels is wrong, with errors of any size. The degrees
+/// of freedom, the scale and eps are not estimated but averaged over, by their posterior, since a few hundred
+/// rows cannot show how heavy a tail is. The file has a sign of wrong labels only if that average gives its
+/// largest error a small tail probability, allowing for the number of rows.
+Doubts doubt_errors(const Vector& errors, double least_scale);
+
+}  // namespace ermine
