@@ -5,9 +5,10 @@ ermine_finds_libraries_in(ermine_runner "$ORIGIN/../lib")
 ermine_finds_libraries_in(ermine_library "$ORIGIN")
 ermine_finds_libraries_in(ermine_core "$ORIGIN")
 install(TARGETS ermine_core ermine_library ermine_runner EXPORT ermineTargets RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
-install(DIRECTORY framework/base framework/numerics framework/model framework/data framework/output
+install(DIRECTORY framework/ermine/base framework/ermine/numerics framework/ermine/model framework/ermine/data
+                  framework/ermine/output
         DESTINATION include/ermine FILES_MATCHING PATTERN "*.hpp" PATTERN json_tree.hpp EXCLUDE)
-install(FILES framework/pipeline/session.hpp DESTINATION include/ermine/pipeline)
+install(FILES framework/ermine/pipeline/session.hpp DESTINATION include/ermine/pipeline)
 install(DIRECTORY experiments plugins/template DESTINATION share/ermine)
 
 install(EXPORT ermineTargets NAMESPACE ermine:: DESTINATION lib/cmake/ermine)

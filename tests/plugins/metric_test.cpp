@@ -1,7 +1,7 @@
 #include "support/fixtures.hpp"
-#include <ermine/loo/test_error.hpp>
+#include <ermine/measures/test_error.hpp>
 #include <ermine/numerics/surface.hpp>
-#include <ermine/pipeline/run.hpp>
+#include <ermine/steps/run.hpp>
 
 namespace ermine::testing {
 

@@ -8,8 +8,8 @@
 #include <ermine/base/parallel.hpp>
 #include <ermine/base/random.hpp>
 #include <ermine/base/text.hpp>
-#include <ermine/fit/kinks.hpp>
-#include <ermine/pipeline/run.hpp>
+#include <ermine/problem/kinks.hpp>
+#include <ermine/steps/run.hpp>
 
 namespace ermine::testing {
 

@@ -3,8 +3,8 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include <ermine/deletion/leave_one_out.hpp>
 #include <ermine/loader/registry.hpp>
-#include <ermine/loo/leave_one_out.hpp>
 #include <ermine/numerics/factor.hpp>
 #include <ermine/spec/yaml.hpp>
 

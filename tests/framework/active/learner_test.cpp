@@ -2,10 +2,10 @@
 
 #include "support/fixtures.hpp"
 #include <ermine/active/learner.hpp>
-#include <ermine/loo/additions.hpp>
+#include <ermine/deletion/additions.hpp>
 #include <ermine/numerics/factor.hpp>
 #include <ermine/numerics/network.hpp>
-#include <ermine/pipeline/run.hpp>
+#include <ermine/steps/run.hpp>
 
 namespace ermine::testing {
 
