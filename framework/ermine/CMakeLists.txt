@@ -57,7 +57,7 @@ if(TARGET MPI::MPI_CXX)
   install(TARGETS ermine_mpi LIBRARY DESTINATION lib/ermine)
 endif()
 
-if(TARGET Parquet::parquet_shared)
+if(ERMINE_ARROW AND Parquet_FOUND AND Parquet_VERSION VERSION_GREATER_EQUAL 25)
   add_library(ermine_arrow MODULE data/arrow/arrow_reader.cpp)
   set_target_properties(ermine_arrow PROPERTIES PREFIX "" OUTPUT_NAME arrow_reader
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ermine)

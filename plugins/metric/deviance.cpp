@@ -7,6 +7,7 @@ struct Deviance : Metric {
   void error(const Loss& loss, In z, In y, Out result) const override {
     loss.response(z, result);
     pointwise(result, y, result, [](double mean, double count) {
+      if (mean == infinity) return infinity;
       return 2 * (mean - count + (count > 0 ? count * std::log(count / mean) : 0));
     });
   }

@@ -31,7 +31,7 @@ std::vector<Index> find_gaps(const FeatureCells& cells, ScreenedRows& screened) 
         if (!std::isnan(values[c])) continue;
         first_gaps[i] = c;
         ++gaps[c];
-        if (!cells.is_category(c) || screened.incomplete == Incomplete::impute) screened.needs_filling[i] = 1;
+        screened.needs_filling[i] = 1;
       }
     }
     const std::lock_guard lock(mutex);

@@ -24,7 +24,7 @@ struct ERMINE_API ScreenedRows {
   std::vector<double> labels;
   std::vector<double> weights;        ///< empty if the table has none
   std::vector<std::string> left_out;  ///< why; "" if it is in use
-  std::vector<char> needs_filling;    ///< whether it needs a number filled in, or under `impute` a level
+  std::vector<char> needs_filling;    ///< whether it lacks a feature
   std::vector<Index> gaps;            ///< for each feature, its missing cells
   Incomplete incomplete;              ///< what was done; `automatic` if no row lacks a feature
   std::vector<std::string> notes;

@@ -11,8 +11,17 @@
 namespace ermine {
 namespace {
 
+/// A metric for counts needs a mean response that is positive.
+struct PositiveMeans : LeastSquares {
+  void response(In z, Out result) const override {
+    std::transform(z.begin(), z.end(), result.begin(), [](double score) { return std::exp(score); });
+  }
+};
+
 void check_metric(const Metric& metric, Verdict& verdict) {
-  const LeastSquares loss;
+  const LeastSquares plain;
+  const PositiveMeans for_counts;
+  const Loss& loss = metric.traits().needs_counts ? for_counts : plain;
   const bool binary = metric.traits().needs_two_classes;
   const std::vector<double> z{-30, -1.3, -1e-9, 1e-9, 0.4, 1 - 1e-9, 1 + 1e-9, 30};
   const std::vector<double> y(z.size(), 1);
@@ -23,8 +32,10 @@ void check_metric(const Metric& metric, Verdict& verdict) {
       "the trait continuous is not misdeclared",
       !metric.traits().continuous || (nearly(errors[2], errors[3], 1e-3) && nearly(errors[5], errors[6], 1e-3)),
       [] { return "at y = 1, the error jumps at z = 0 or z = 1"; });
-  Params defaults({}, "");
-  const Population population{binary ? read_label_law(defaults) : gaussian_noise_law(0.5)};
+  Value link;
+  if (metric.traits().needs_counts) link.set("link", "poisson");
+  Params law(link, "");
+  const Population population{binary || !link.is_null() ? read_label_law(law) : gaussian_noise_law(0.5)};
   const PopulationError error(metric, loss, population);
   for (const Overlap& overlap : {Overlap{0.7, 0.4}, Overlap{-0.5, 2}, Overlap{1, 1, 0.3}}) {
     verdict.expect(

@@ -98,15 +98,17 @@ Vector doubt_classes(const Vector& scores, const Vector& labels) {
   std::erase_if(rows, [&](Index i) { return !std::isfinite(scores[i]); });
   Vector chances = Vector::Constant(scores.size(), undefined);
   chances(rows).setZero();
-  if (rows.empty() || labels(rows).minCoeff() == labels(rows).maxCoeff()) return chances;
+  const Vector z = scores(rows);
+  const Vector y = labels(rows);
+  if (rows.empty() || y.minCoeff() == y.maxCoeff()) return chances;
 
-  const NoisyLabels model(scores(rows), labels(rows));
+  const NoisyLabels model(z, y);
   const Calibration clean = model.climb(model.constant(), 2);
-  const double smaller_class = (static_cast<double>(rows.size()) - std::abs(labels(rows).sum())) / 2;
+  const double smaller_class = (static_cast<double>(rows.size()) - std::abs(y.sum())) / 2;
   double best = model.log_likelihood(clean) + least_gain / 2 * (1 + small_sample_rows / smaller_class);
   for (const double rate : starting_rates) {
     // A confident mistake flattens the clean calibration, so the search starts from the scores as they are too.
-    const Calibration as_given(1, scores(rows).mean(), rate);
+    const Calibration as_given(1, z.mean(), rate);
     const Calibration calibrated(clean[0], clean[1], rate);
     const bool flattened = model.log_likelihood(as_given) > model.log_likelihood(calibrated);
     const Calibration noisy = model.climb(flattened ? as_given : calibrated, 3);

@@ -1,4 +1,5 @@
 #include <ermine/measures/count_scores.hpp>
+#include <ermine/measures/doubt.hpp>
 #include <ermine/measures/spread_model.hpp>
 #include <ermine/measures/tail_model.hpp>
 #include <ermine/numerics/ranks.hpp>
@@ -80,10 +81,10 @@ Doubts doubt_quantities(const UnseenRows& rows) {
   if (!problem.equal_weights()) likely.emplace_back(problem.weights(errors.rows).array().log());
   const Vector spreads =
       fit_spreads(errors.values.cwiseAbs(), likely, problem.x(), errors.rows).cwiseMax(errors.least_spread);
-  const Doubts found =
+  chances(errors.rows) =
       doubt_errors(errors.values.cwiseQuotient(spreads), errors.least_spread / median(to_std(spreads)));
-  chances(errors.rows) = found.chances;
-  return {chances, found.long_tail};
+  const double one_spread = std::max(errors.least_spread, robust_scale(errors.values.cwiseAbs()));
+  return {chances, has_long_tail(errors.values / one_spread)};
 }
 
 }  // namespace ermine

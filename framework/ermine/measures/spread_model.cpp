@@ -8,6 +8,9 @@ namespace {
 constexpr double normal_mean = 0.7978845608028654;  // of |Z|
 /// An error counts as at most this many times its expected size. Of normal errors, 2% are larger.
 constexpr double largest_ratio = 3;
+/// An error beyond this many times, which is 6 standard deviations, may be gross, and counts as an ordinary
+/// one. Otherwise a gross error at the edge of the data would raise the spread there, and hide in it.
+constexpr double gross_ratio = 7.5;
 /// A covariate is cut off at so many standard deviations, so that no single row speaks for it.
 constexpr double farthest_covariate = 3;
 /// Standard errors by which a likely covariate must matter. A column must also beat the best of them by chance.
@@ -35,11 +38,11 @@ class LogSpread {
 
   /// How much larger than expected each error is, with a mean of 0.
   [[nodiscard]] Vector surprises() const {
-    const Eigen::ArrayXd ratios = (distances_.array() / logs_.array().exp()).min(largest_ratio);
-    return ratios - ratios.mean();
+    const Eigen::ArrayXd all = ratios();
+    return all - all.mean();
   }
 
-  /// Adds a covariate's normal scores and their squares. The overall level stays where the median put it.
+  /// Adds a covariate's normal scores and their squares.
   void add(const Vector& covariate) {
     const Vector scores = normal_scores(covariate);
     terms_.conservativeResize(Eigen::NoChange, terms_.cols() + 2);
@@ -47,14 +50,18 @@ class LogSpread {
     // One row's worth of ridge lets a covariate of two values have both terms.
     const Factor factor = Factor::of(terms_, Vector::Ones(terms_.rows()), Vector::Ones(terms_.cols())).value();
     for (int count = 0; count < most_fitting_steps; ++count) {
-      const Eigen::ArrayXd ratios = (distances_.array() / logs_.array().exp()).min(largest_ratio);
-      const Vector step = terms_ * factor.solve(terms_.transpose() * (ratios - 1).matrix());
+      const Vector step = terms_ * factor.solve(terms_.transpose() * (ratios() - 1).matrix());
       logs_ += step;
       if (step.cwiseAbs().maxCoeff() < settled_step) break;
     }
   }
 
  private:
+  [[nodiscard]] Eigen::ArrayXd ratios() const {
+    const Eigen::ArrayXd plain = distances_.array() / logs_.array().exp();
+    return (plain > gross_ratio).select(1, plain.min(largest_ratio));
+  }
+
   const Vector& distances_;
   Matrix terms_;
   Vector logs_;

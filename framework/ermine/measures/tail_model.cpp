@@ -148,23 +148,29 @@ class Side {
   Vector posterior_;
 };
 
+/// The size that the largest of so many normal errors seldom exceeds.
+double normal_limit(const Vector& errors) {
+  return critical_value(1 - false_alarm_rate / static_cast<double>(errors.size()), tails.back().value);
+}
+
 }  // namespace
 
-Doubts doubt_errors(const Vector& errors, double least_scale) {
-  const double normal_limit =
-      critical_value(1 - false_alarm_rate / static_cast<double>(errors.size()), tails.back().value);
-  const double largest = errors.cwiseAbs().maxCoeff();
-  Doubts doubts{Vector::Zero(errors.size()), largest > long_tail_factor * normal_limit};
-  if (!(largest > least_surprise * normal_limit)) return doubts;
+bool has_long_tail(const Vector& errors) {
+  return errors.cwiseAbs().maxCoeff() > long_tail_factor * normal_limit(errors);
+}
+
+Vector doubt_errors(const Vector& errors, double least_scale) {
+  Vector chances = Vector::Zero(errors.size());
+  if (!(errors.cwiseAbs().maxCoeff() > least_surprise * normal_limit(errors))) return chances;
   Side above(errors, 1, least_scale);
   Side below(errors, -1, least_scale);
   above.weigh(below);
   below.weigh(above);
   if (std::min(above.expected_beyond_largest(), below.expected_beyond_largest()) >= false_alarm_rate)
-    return doubts;
-  above.enter_chances(doubts.chances);
-  below.enter_chances(doubts.chances);
-  return doubts;
+    return chances;
+  above.enter_chances(chances);
+  below.enter_chances(chances);
+  return chances;
 }
 
 }  // namespace ermine

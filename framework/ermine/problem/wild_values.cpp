@@ -21,6 +21,10 @@ constexpr Index enough_others = 9;
 constexpr Index enough_others_if_sparse = 20;
 /// Wild values hold at least this share of the sum of squares. Less moves the scale by about a tenth at most.
 constexpr double least_share = 0.2;
+/// An amount that is within so many standard deviations of the other positive ones, on a logarithmic scale, is
+/// an ordinary part of a skewed column. In 25 lognormal values, the other rules alone would find one in 20
+/// columns.
+constexpr double least_log_distance = 4.5;
 /// Among many rows with wild values, one stands clear if it is this many times as far out as they are.
 constexpr double gap_between_rows = 10;
 
@@ -47,9 +51,21 @@ bool may_hold_wild(Index rows, double rms, double farthest) {
   return rms > 0 && square(farthest / rms) > slack * least_square;
 }
 
+/// Keeps those of `rows` whose values are not ordinary on a logarithmic scale.
+void drop_ordinary_amounts(const Vector& values, std::vector<Index>& rows) {
+  if (values.minCoeff() < 0) return;
+  std::vector<Index> others = rows_other_than(rows, values.size());
+  std::erase_if(others, [&](Index i) { return values[i] == 0; });
+  if (others.empty()) return;
+  const Eigen::ArrayXd logs = values(others).array().log();
+  const double limit = least_log_distance * std::sqrt((logs - logs.mean()).square().mean());
+  std::erase_if(rows, [&](Index i) { return std::abs(std::log(values[i]) - logs.mean()) < limit; });
+}
+
 std::optional<WildColumn> examine(const Vector& values, Index column, bool centred) {
   const double middle = centred ? median(to_std(values)) : 0;
   std::vector<Index> rows = wild_distances((values.array() - middle).abs());
+  if (!rows.empty()) drop_ordinary_amounts(values, rows);
   if (rows.empty()) return std::nullopt;
   const Eigen::ArrayXd others = values(rows_other_than(rows, values.size()));
   const double centre = centred ? others.mean() : 0;

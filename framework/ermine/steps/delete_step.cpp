@@ -133,12 +133,15 @@ class DeleteStep : public Step {
     // The listed rows were asked for, and a set that leaves no fit has more effect than any other.
     Vector order = dfbeta.array().isNaN().select(std::numeric_limits<double>::max(), dfbeta);
     if (listed_) order[0] = infinity;
-    results.say(Finding::Rank::answer,
-                "Sets of rows, each deleted as a whole, with their own error when fitted, left out singly, and "
-                "left out together:",
-                table.excerpt(greatest(order, sets_shown),
-                              {"group", "rows", "status", "dfbeta", "influence", "influence_se", "error_fitted",
-                               "error_loo", "error_left_out"}));
+    const DataTable shown = table.excerpt(greatest(order, sets_shown),
+                                          {"group", "rows", "status", "dfbeta", "influence", "influence_se",
+                                           "error_fitted", "error_loo", "error_left_out"});
+    results.say(
+        Finding::Rank::answer,
+        fmt::format("{}, each deleted as a whole, with their own error when fitted, left out singly, and "
+                    "left out together:",
+                    shown.rows() < table.rows() ? "The sets of rows that move the model most" : "Sets of rows"),
+        shown);
   }
 
   std::string where_;

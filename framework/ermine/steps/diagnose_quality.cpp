@@ -81,13 +81,15 @@ void DiagnoseQuality::report(const Run& run, const TameFit& tame, Value& summary
   summary.set("baseline_error", quality_.baseline);
   summary.set("left_out", by_groups_ ? "groups" : "rows");
   summary.set("clearly_better", quality_.clearly_better);
-  if (!std::isfinite(quality_.error)) return;
+  if (std::isnan(quality_.error)) return;
   const Problem& problem = run.model->problem;
   const std::string metric = run.name_of("metric");
   std::string text;
   if (by_groups_) {
-    text = fmt::format("With each of the {} groups left out in turn, the {} is {:.4g}. ", run.groups.size(),
-                       metric, quality_.error);
+    const std::string error =
+        std::isinf(quality_.error) ? "too large to compute" : fmt::format("{:.4g}", quality_.error);
+    text = fmt::format("With each of the {} groups left out in turn, the {} is {}. ", run.groups.size(), metric,
+                       error);
   }
   text += fmt::format("A model that ignores the features has {} {:.4g}", metric, quality_.baseline);
   if (run.has_classes()) {

@@ -21,12 +21,19 @@ Vector suspicion(const Run& run, const TameFit& tame) {
   const Problem& problem = run.model->problem;
   const Vector& unseen = tame.predictions;
   if (run.has_classes()) return -problem.y.cwiseProduct(unseen);
-  const Vector means = responses(*problem.loss, unseen);
-  Eigen::ArrayXd residuals =
-      (problem.y - means).array().abs() * (problem.weights.array() * (1 - tame.leverage.array())).sqrt();
-  if (problem.loss->traits().labels == Labels::count) residuals /= means.array().sqrt();
+  const Eigen::ArrayXd means = responses(*problem.loss, unseen);
+  const Eigen::ArrayXd y = problem.y;
+  // For counts, (y - mean) / sqrt(mean), in a form that lets a wild row's mean overflow.
+  const bool counts = problem.loss->traits().labels == Labels::count;
+  Eigen::ArrayXd residuals = counts ? Eigen::ArrayXd(y / means.sqrt() - means.sqrt()) : y - means;
+  residuals = residuals.abs() * (problem.weights.array() * (1 - tame.leverage.array())).sqrt();
   const double spread = robust_scale(residuals);
-  return residuals / (spread > rounding * problem.y.cwiseAbs().mean() ? spread : undefined);
+  const double least_spread = rounding * problem.y.cwiseAbs().mean();
+  if (spread > least_spread) return residuals / spread;
+  // The other rows are fitted exactly, so only a wild one stands out.
+  Vector of_wild = Vector::Constant(problem.rows(), undefined);
+  of_wild(tame.set_aside) = residuals(tame.set_aside) / least_spread;
+  return of_wild;
 }
 
 Doubts doubt_labels(const Run& run, const TameFit& tame) {

@@ -184,7 +184,7 @@ void describe_intervals(const Run& run, const InferFindings& found, Value& summa
     results.note(
         fmt::format("intervals leave out the {} with missing cells, since filled-in values would bias them. "
                     "Dropping a column "
-                    "with many gaps keeps more rows",
+                    "with many gaps keeps more rows, and so does --not-missing where a gap is really a level",
                     count_of(found.incomplete_rows, "row")));
   }
   if (found.all.method == "none") {

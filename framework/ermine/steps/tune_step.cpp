@@ -48,7 +48,8 @@ class TuneStep : public Step {
     run.tuned = true;
     run.weakest_did_best = path_.still_falling;
     problem.penalty = problem.penalty->scaled(best().factor);
-    run.fitted = Fit{path_.w};
+    // A fit without the wild rows is no start for one with them: their loss there may overflow.
+    if (set_aside_.empty()) run.fitted = Fit{path_.w};
     run.penalty_text = run.name_of("penalty") + " (" + strength_text() + ")";
   }
 

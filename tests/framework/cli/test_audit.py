@@ -142,9 +142,10 @@ def test_the_search_finds_corrupted_rows_by_the_test_error(ermine):
 
 
 def test_repeats_and_bad_scaling_are_named(ermine):
-    ermine.write_table(a=[1, 1, 2, 3, 5], b=[1e7, 1e7, 0, 4e7, 2e7], y=[1, 1, 2, 5, 3])
+    X = np.random.default_rng(8).standard_normal((30, 3)) * [1, 1e7, 1]
+    ermine.write_matrix(np.r_[X, X[:4]][:, :2], y=np.r_[X, X[:4]][:, 2])
     notes = audit(ermine, "data.csv", "--target", "y", "standardize=false").notes
-    assert "1 row" in notes and "repeat" in notes and "scales" in notes
+    assert "4 rows" in notes and "repeat" in notes and "scales" in notes
 
 
 def test_users_text_stays_text(ermine):

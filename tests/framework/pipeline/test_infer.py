@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from runner import BUILD, FULL, ROOT, on_file, real_data, ridge
+from runner import BUILD, FULL, ROOT, on_file, ridge
 
 TABLES = ROOT / "experiments/bsz_tables.yaml"
 
@@ -39,7 +39,11 @@ def test_direction_intervals_for_two_classes(ermine):
 
 
 def test_heavy_tailed_features_get_tests_only(ermine):
-    result = ermine.run(on_file(real_data("spam.csv.gz"), "type", "logistic", ridge(0.01), steps=["infer"]))
+    rng = np.random.default_rng(3)
+    X = rng.standard_normal((800, 100))
+    X[:, 0] = rng.lognormal(0, 2, 800)
+    result = ermine.run(on_file(ermine.write_matrix(X, y=X[:, 1] > rng.standard_normal(800)), "y", "logistic",
+                                ridge(0.1), steps=["infer"]))
     table = result.table("coefficients")
     assert np.isnan(table("lower")).all() and np.isfinite(table("p_value")).sum() > 20 and "tests only" in result.notes
 
@@ -49,7 +53,7 @@ def test_least_squares_gets_its_t_intervals(ermine):
     X = rng.standard_normal((12, 4)) * [1, 10, 0.1, 3] + 5
     y = X @ [1, 0, 20, 0.2] + rng.standard_normal(12)
     ermine.write_matrix(X, same=[2] * 12, y=y)
-    table = ermine.run(on_file(steps=[{"infer": {"level": 0.9}}])).table("coefficients")
+    table = ermine.run(on_file(steps=[{"infer": {"level": 0.9, "method": "projected"}}])).table("coefficients")
     A = np.c_[np.ones(12), X]
     w, rss = np.linalg.lstsq(A, y, rcond=None)[:2]
     errors = np.sqrt(np.diag(np.linalg.inv(A.T @ A)) * rss / 7)[1:]

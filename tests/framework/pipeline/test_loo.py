@@ -37,7 +37,8 @@ def test_every_measure_follows_its_definition(ermine, loss, d, weighted, method)
     weights = rng.uniform(0.2, 3, n) if weighted else np.ones(n)
     ermine.write_matrix(raw[:n], y=y[:n], w=weights)
     ermine.write_matrix(raw[n:], "test.csv", y=y[n:])
-    result = ermine.run(on_file(loss=loss, penalty=ridge(strength), metric="loss",
+    plugin = {"name": loss, "delta": 1} if loss == "pseudo_huber" else loss
+    result = ermine.run(on_file(loss=plugin, penalty=ridge(strength), metric="loss",
                                 design={"test": "test.csv", "weights": "w"}), f"loo.method={method}")
 
     scale = raw[:n].std(axis=0)

@@ -32,7 +32,7 @@ TEST_CASE("normal columns have no wild values, and lognormal ones seldom") {
       lognormal += std::ssize(wild_columns((0.7 * x).array().exp()));
     }
     CHECK(normal == 0);
-    CHECK(lognormal <= 20);
+    CHECK(lognormal <= 4);
   }
 }
 
