@@ -68,7 +68,7 @@ struct Dataset {
   std::vector<InputFile> files;
 
   std::vector<FeatureOrigin> origins;  ///< of each column of `train.x`; empty if all are plain numbers
-  std::vector<char> filled;            ///< 1 for each training row with a number filled in; empty if none has
+  std::vector<char> filled;            ///< 1 for each training row that lacks a feature; empty if none does
   std::vector<InputColumn> columns;    ///< empty unless the rows come from a file
 };
 

@@ -64,9 +64,7 @@ Scaling::Scaling(const Eigen::Map<const Matrix>& x, const Vector& weights, Scali
     if (!is_constant || !ridge) kept_.push_back(j);
   }
   if (options.may_hold_errors) wild_ = find_wild_columns(x, intercept_, rms, moments.row(2).transpose());
-  for (const WildColumn& column : wild_) {
-    if (options.standardize && std::isfinite(scale_[column.column])) scale_[column.column] = column.scale;
-  }
+  if (options.standardize && !wild_.empty()) scale_without(x, rows_of(wild_));
   if (!intercept_ && !options.standardize && std::ssize(kept_) == x.cols()) {
     features_ = std::make_shared<Features>(x, rms);
   } else {
@@ -76,6 +74,18 @@ Scaling::Scaling(const Eigen::Map<const Matrix>& x, const Vector& weights, Scali
   if (ridge == 0) leave_out_redundant(x, weights);
   if (!ridge && penalty.elastic() && penalty.elastic()->l2 == 0) leave_out_equal(x);
   if (features_->x().cols() == 0) throw InputError("", "every feature is zero", "Give features that vary");
+}
+
+void Scaling::scale_without(const Eigen::Map<const Matrix>& x, const std::vector<Index>& rows) {
+  require_memory(2 * static_cast<double>(x.size()), "", "a copy of the rows without the wild ones");
+  Matrix others = x(rows_other_than(rows, x.rows()), Eigen::all);
+  if (intercept_) {
+    others.rowwise() -= others.row(0).eval();  // so that a constant column becomes 0 exactly
+    others.rowwise() -= others.colwise().mean().eval();
+  }
+  const Eigen::ArrayXd rms = (column_squares(others) / static_cast<double>(others.rows())).cwiseSqrt();
+  // A column that varies only in those rows keeps the scale that they give it.
+  scale_ = (rms > 0 && scale_.array().isFinite()).select(rms, scale_);
 }
 
 void Scaling::leave_out_redundant(const Eigen::Map<const Matrix>& x, const Vector& weights) {

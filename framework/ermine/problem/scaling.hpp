@@ -8,7 +8,7 @@ namespace ermine {
 struct ScalingOptions {
   bool intercept = true;
   bool standardize = true;
-  bool may_hold_errors = false;  ///< as real data may. A wild value then does not set its column's scale
+  bool may_hold_errors = false;  ///< as real data may. A row with a wild value then has no say in the scales
 };
 
 /// The map between the user's columns and the solvers' coordinates: which are kept, and their centres and
@@ -41,6 +41,8 @@ class Scaling {
   [[nodiscard]] Vector intercept_form() const;
 
  private:
+  /// Takes each scale from the rows other than these.
+  void scale_without(const Eigen::Map<const Matrix>& x, const std::vector<Index>& rows);
   void leave_out_redundant(const Eigen::Map<const Matrix>& x, const Vector& weights);
 
   void leave_out_equal(const Eigen::Map<const Matrix>& x);

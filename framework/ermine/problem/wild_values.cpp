@@ -71,7 +71,7 @@ std::optional<WildColumn> examine(const Vector& values, Index column, bool centr
   const double centre = centred ? others.mean() : 0;
   const double scale = std::sqrt((others - centre).square().mean());
   const double severity = std::abs(values[rows[0]] - centre) / scale;
-  return WildColumn{column, std::move(rows), scale, severity};
+  return WildColumn{column, std::move(rows), severity};
 }
 
 /// `columns` are in order, from the most severe.

@@ -16,8 +16,7 @@ std::vector<Index> wild_distances(const Vector& distances);
 struct WildColumn {
   Index column;
   std::vector<Index> rows;
-  double scale;     ///< the root mean square of its other values, about their mean if columns are centred
-  double severity;  ///< how many of those the farthest value is from the others
+  double severity;  ///< how far the farthest of them is from the others, in their root mean squares
 };
 
 /// `rms` and `farthest` are each column's root mean square and greatest distance from its centre: its mean if
