@@ -82,7 +82,7 @@ Intervals infer(const Model& model, const Fit& fitted, const RowsView& rows, con
   if (const Index left = rows.x.rows() - std::ssize(options.left_out);
       left < fewest_rows && !options.synthetic) {
     Intervals refused(rows.x.cols());
-    refused.refusal = fmt::format("they would rest on {} of the rows", left);
+    refused.refusal = fmt::format("they rest on complete rows alone, and there are {}", left);
     return refused;
   }
   const Sample sample(rows, options);

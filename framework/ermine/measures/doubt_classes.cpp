@@ -7,9 +7,12 @@ namespace {
 /// Twice the gain in log likelihood that eps > 0 must bring. eps = 0 is at the edge of its range, so by chance
 /// that is 0 or a chi-square of one degree of freedom, each half of the time: 5.4 is exceeded in 1% of files.
 constexpr double least_gain = 5.4;
-/// With few rows, a sharp threshold and a few exceptions fit by chance too often: in 8% of sound files of 40
-/// rows. So the gain that is needed grows by the factor 1 + this / (the rows of the smaller class).
-constexpr double small_sample_rows = 10;
+/// A weak score with a bent link is also fitted well by a sharp threshold and a large eps, which would call a
+/// quarter of the labels of many real tables wrong. So the more labels are accused, the more gain is needed:
+/// this much for each unit of eps. And where most labels would be random, the model is what fails, not the
+/// labels.
+constexpr double gain_for_rate = 30;
+constexpr double highest_credible_rate = 0.6;
 /// The likelihood may have several peaks, so the search starts from a rare and from a common kind of error.
 constexpr std::array starting_rates{0.01, 0.2};
 constexpr double highest_rate = 0.9;
@@ -104,15 +107,15 @@ Vector doubt_classes(const Vector& scores, const Vector& labels) {
 
   const NoisyLabels model(z, y);
   const Calibration clean = model.climb(model.constant(), 2);
-  const double smaller_class = (static_cast<double>(rows.size()) - std::abs(y.sum())) / 2;
-  double best = model.log_likelihood(clean) + least_gain / 2 * (1 + small_sample_rows / smaller_class);
+  double best = model.log_likelihood(clean) + least_gain / 2;
   for (const double rate : starting_rates) {
     // A confident mistake flattens the clean calibration, so the search starts from the scores as they are too.
     const Calibration as_given(1, z.mean(), rate);
     const Calibration calibrated(clean[0], clean[1], rate);
     const bool flattened = model.log_likelihood(as_given) > model.log_likelihood(calibrated);
     const Calibration noisy = model.climb(flattened ? as_given : calibrated, 3);
-    if (const double height = model.log_likelihood(noisy); height > best) {
+    const double height = model.log_likelihood(noisy) - gain_for_rate / 2 * noisy[2];
+    if (height > best && noisy[2] <= highest_credible_rate) {
       best = height;
       chances(rows) = model.chances(noisy);
     }

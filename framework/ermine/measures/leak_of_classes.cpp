@@ -1,5 +1,6 @@
 #include <ermine/measures/leaks.hpp>
 #include <ermine/numerics/testing.hpp>
+#include <ermine/solve/separation.hpp>
 
 namespace ermine {
 namespace {
@@ -71,22 +72,29 @@ class LeakSearch {
 
   /// k columns and a threshold can cut n rows in about n^k ways (Cover 1965).
   [[nodiscard]] std::optional<Leak> by_sum() const {
-    constexpr double loose_tolerance = 1e-6;
     constexpr Index slack = 5;  // a penalised fit errs on a few rows that an exact rule gets right
     if (fewest_errors(fitted_.z) > slack * (1 + allowed_errors())) return std::nullopt;
-    for (Index count = 2; count <= std::ssize(leading_); ++count) {
-      const std::vector<Index> columns(leading_.begin(), leading_.begin() + count);
-      Matrix x = Matrix::Ones(problem_.rows(), count + 1);
-      x.leftCols(count) = columns_of(problem_.x(), columns);
-      const Problem few{std::make_shared<Features>(std::move(x), true), problem_.y, problem_.weights,
-                        problem_.loss, std::make_shared<ElasticPenalty>(ElasticWeights{})};
-      if (fewest_errors(few.x() * solve(few, {}, loose_tolerance).w) == 0)
-        return beyond_chance(columns, static_cast<double>(count) * (log_columns() + log_rows()));
+    std::vector<Index> columns = leading_;
+    if (!separate(columns)) return std::nullopt;
+    // The weakest columns are let go first, where the others do without them.
+    for (Index k = std::ssize(columns) - 1; k >= 0 && columns.size() > 1; --k) {
+      std::vector<Index> fewer = columns;
+      fewer.erase(fewer.begin() + k);
+      if (separate(fewer)) columns = std::move(fewer);
     }
-    return std::nullopt;
+    return beyond_chance(columns, static_cast<double>(columns.size()) * (log_columns() + log_rows()));
   }
 
  private:
+  /// Whether some weighted sum of these columns has a threshold between the classes.
+  [[nodiscard]] bool separate(const std::vector<Index>& columns) const {
+    Matrix x = Matrix::Ones(problem_.rows(), std::ssize(columns) + 1);
+    x.leftCols(std::ssize(columns)) = columns_of(problem_.x(), columns);
+    const Problem few{std::make_shared<Features>(std::move(x), true), problem_.y, problem_.weights,
+                      problem_.loss, std::make_shared<ElasticPenalty>(ElasticWeights{})};
+    return std::ssize(find_separation(few).rows) == problem_.rows();
+  }
+
   [[nodiscard]] double log_columns() const { return std::log(2 * static_cast<double>(problem_.penalised())); }
   [[nodiscard]] double log_rows() const { return std::log(static_cast<double>(problem_.rows())); }
   [[nodiscard]] Index allowed_errors() const {

@@ -128,6 +128,23 @@ void note_withheld(const Run& run, const Intervals& all, Results& results) {
   }
 }
 
+void note_incomplete_rows(const Run& run, Index count, Results& results) {
+  constexpr std::size_t columns_named = 4;
+  std::vector<InputColumn> columns = run.data->columns;
+  std::erase_if(columns,
+                [](const InputColumn& column) { return column.role != "feature" || column.missing == 0; });
+  std::stable_sort(columns.begin(), columns.end(),
+                   [](const InputColumn& a, const InputColumn& b) { return a.missing > b.missing; });
+  std::vector<std::string> gaps;
+  for (const InputColumn& column : columns)
+    gaps.push_back(fmt::format("{} ({})", in_quotes(column.name), column.missing));
+  results.note(fmt::format(
+      "intervals leave out the {} with missing cells, since filled-in values would bias them. To keep more, "
+      "use "
+      "--drop on a column with many gaps, or --not-missing where a gap is really a level. The gaps are in {}",
+      count_of(count, "row"), join(gaps, columns_named)));
+}
+
 void note_limits(const InferFindings& found, Results& results) {
   const Intervals& all = found.all;
   if (all.copies > 0) {
@@ -180,13 +197,7 @@ void draw_intervals(const Run& run, const InferFindings& found, const std::vecto
 }  // namespace
 
 void describe_intervals(const Run& run, const InferFindings& found, Value& summary, Results& results) {
-  if (found.incomplete_rows > 0) {
-    results.note(
-        fmt::format("intervals leave out the {} with missing cells, since filled-in values would bias them. "
-                    "Dropping a column "
-                    "with many gaps keeps more rows, and so does --not-missing where a gap is really a level",
-                    count_of(found.incomplete_rows, "row")));
-  }
+  if (found.incomplete_rows > 0) note_incomplete_rows(run, found.incomplete_rows, results);
   if (found.all.method == "none") {
     summary.set("refusal", found.all.refusal);
     return results.say(Finding::Rank::answer, "No intervals: " + found.all.refusal + ".");

@@ -45,6 +45,10 @@ std::string leak_in_words(const Run& run, std::vector<std::string> names) {
   if (leak.exceptions > 0) text += ", in all but " + count_of(leak.exceptions, "row");
   text += fmt::format(". If {} would not be known before the label is, leave {} out with --drop.",
                       one ? "it" : "they", one ? "it" : "them");
+  const std::vector<FeatureOrigin>& origins = run.data->origins;
+  if (one && !origins.empty() && origins[leak.features[0]].kind == FeatureOrigin::Kind::level &&
+      leak.features.size() > 2)
+    text += " If it names groups of rows, such as patients, give it to --group.";
   if (!run.rows_can_be_ranked())
     text += " No row is ranked, as the errors that are left say nothing about the rows.";
   return text;

@@ -50,6 +50,13 @@ def test_the_chance_of_a_wrong_class_follows_its_formula(ermine):
     assert list(samples("doubtful")) == list(samples("wrong_probability") > 0.5) and samples("doubtful").sum() > 30
 
 
+def test_a_weak_score_with_a_step_in_it_does_not_make_half_the_labels_wrong(ermine):
+    rng = np.random.default_rng(10)
+    x = rng.standard_normal(4000)
+    result = audit(ermine, ermine.write_table(x=x, y=1 * (rng.random(4000) < np.where(x > 0, 0.62, 0.38))))
+    assert result.summary["diagnose"]["doubtful_labels"] == 0
+
+
 def test_flipped_spam_labels_are_flagged(ermine):
     spam, shares = pandas.read_csv(real_data("spam.csv.gz")), []
     for seed in range(3):
