@@ -7,8 +7,18 @@ namespace ermine {
 
 std::optional<Index> passes_to_compress(const Problem& problem) {
   const Index size = problem.columns();
-  if (!is_quadratic(*problem.loss) || size > 200 || problem.rows() < 1000 + 20 * size) return std::nullopt;
-  return 6 + size / 8;
+  // Compressing costs n d^2 and replaces n rows by d. So it is for few columns and many times as many rows, and
+  // not for problems so small that a pass costs nothing anyway.
+  constexpr int most_columns = 200;
+  constexpr int fewest_rows = 1000;
+  constexpr int rows_per_column = 20;
+  if (!is_quadratic(*problem.loss) || size > most_columns ||
+      problem.rows() < fewest_rows + rows_per_column * size)
+    return std::nullopt;
+  // A rough model of the cost: the gradient and the set-up, and then the Gram matrix.
+  constexpr int fixed_passes = 6;
+  constexpr int columns_per_pass = 8;
+  return fixed_passes + size / columns_per_pass;
 }
 
 // With the Hessian R'R and the gradient g at zero, the mean loss is |R w + R^-T g|^2 / 2.

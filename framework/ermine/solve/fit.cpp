@@ -17,7 +17,8 @@ Model::Model(const RowsView& rows, std::shared_ptr<const Loss> loss, std::shared
 }
 
 Fit fit(const Problem& problem, double tolerance, Vector start) {
-  const SerialScope small(problem.x().size() < 40000);
+  constexpr int fewest_entries_for_threads = 40000;  // below this, threads are not worth waking
+  const SerialScope small(problem.x().size() < fewest_entries_for_threads);
   Solution solution = solve(problem, std::move(start), tolerance);
   if (solution.outcome == Outcome::one_class) {
     throw ComputeError(
@@ -33,9 +34,13 @@ Fit fit(const Problem& problem, double tolerance, Vector start) {
   result.unique = solution.outcome != Outcome::not_unique;
   const Yardstick yardstick(problem, best_constant(problem).value());
   result.optimality = yardstick.optimality(result.w, gradient);
-  // Along directions that the rows leave free, only the penalty pulls. If it is weak, so must the tolerance be.
-  const double finer = 1e-6 * yardstick.size(gradient);
-  if (!ridge_strength(*problem.penalty) && 10 * finer < std::min(tolerance, result.optimality) &&
+  // In directions that do not change the predictions, only the penalty determines w. At the minimum the loss's
+  // gradient balances the penalty's, so its size tells how strong the penalty is. If it is very weak, an
+  // optimality within the tolerance can leave w far off. The fit is then repeated to a fraction of that size.
+  constexpr double fraction_of_penalty = 1e-6;
+  const double finer = fraction_of_penalty * yardstick.size(gradient);
+  constexpr int worthwhile_gain = 10;  // a second fit must promise at least one more digit
+  if (!ridge_strength(*problem.penalty) && worthwhile_gain * finer < std::min(tolerance, result.optimality) &&
       result.optimality <= tolerance) {
     Fit better = fit(problem, finer, std::move(result.w));
     better.iterations += result.iterations;
@@ -43,7 +48,10 @@ Fit fit(const Problem& problem, double tolerance, Vector start) {
   }
   // A wide problem is solved in rotated coordinates, whose rounding may lie above this floor.
   const bool at_own_floor = solution.outcome == Outcome::converged && result.optimality <= default_tolerance;
-  if (!at_own_floor && !(result.optimality <= std::max(tolerance, 100 * yardstick.floor(result.w, result.z)))) {
+  // The floor is only an estimate of the rounding, so an error needs a wide margin.
+  constexpr int floor_margin = 100;
+  if (!at_own_floor &&
+      !(result.optimality <= std::max(tolerance, floor_margin * yardstick.floor(result.w, result.z)))) {
     throw ComputeError(
         fmt::format("the fit did not converge: its optimality is {:.2g} after {} iterations. "
                     "Standardise the features, scale down huge labels, or strengthen the penalty",

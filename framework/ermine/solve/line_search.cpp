@@ -8,7 +8,10 @@ namespace ermine {
 double Line::slope(double t) const {
   const double total =
       problem.slopes(z + t * dz).dot(dz) / problem.weights.sum() + penalty_slope + t * penalty_curvature;
-  return total < 1e300 ? std::max(total, -1e300) : 1e300;  // an overflow is an overshoot
+  // The root finder needs finite values. A slope that overflowed, or is not a number, counts as steeply uphill:
+  // the step was too long.
+  constexpr double steepest = 1e300;
+  return total < steepest ? std::max(total, -steepest) : steepest;
 }
 
 double Line::best_length(double longest) const {
@@ -16,7 +19,9 @@ double Line::best_length(double longest) const {
   double high = std::min(1.0, longest);
   if (at_start >= 0) return high;  // only rounding is left
   double at_high = slope(high);
-  if (std::abs(at_high) <= -0.05 * at_start) return high;
+  // Wolfe's strong condition: the slope has fallen to this fraction of its start.
+  constexpr double flat_enough = 0.05;
+  if (std::abs(at_high) <= -flat_enough * at_start) return high;
   double low = 0;
   while (at_high < 0) {
     if (high >= longest) return longest;
@@ -24,9 +29,15 @@ double Line::best_length(double longest) const {
     at_high = slope(high);
   }
   // A nearly singular Hessian can overshoot by many powers of ten.
-  while (low == 0 && high > 1e-200 && slope(high / 16) > 0) high /= 16;
+  constexpr double shortest_length = 1e-200;  // ends the loop well before underflow
+  constexpr int backtrack_ratio = 16;
+  while (low == 0 && high > shortest_length && slope(high / backtrack_ratio) > 0) high /= backtrack_ratio;
+  // On a piecewise quadratic loss, the exact minimum decides which rows lie on which piece. On a smooth one,
+  // the next Newton step corrects a rough length.
+  constexpr int bits_with_kinks = 30;
+  constexpr int bits_if_smooth = 8;
   return find_root([&](double t) { return slope(t); }, low, high,
-                   problem.loss->traits().piecewise_quadratic ? 30 : 8);
+                   problem.loss->traits().piecewise_quadratic ? bits_with_kinks : bits_if_smooth);
 }
 
 }  // namespace ermine

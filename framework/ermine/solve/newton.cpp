@@ -7,6 +7,11 @@
 namespace ermine {
 namespace {
 
+/// The damping is a fraction of a typical row's curvature. It rises and falls by this ratio, as in Marquardt's
+/// rule.
+constexpr int damping_ratio = 10;
+constexpr double starting_damping = 1e-4;  ///< small, so that the first damped step is still close to Newton's
+
 /// The factorised Hessian of the summed objective. Where the rows give too little curvature (Huber with few
 /// rows in its quadratic zone), every row gets a little more.
 class DampedHessian {
@@ -14,7 +19,9 @@ class DampedHessian {
   explicit DampedHessian(const Problem& problem)
       : problem_(problem),
         ridge_(problem.on_penalised(ridge_strength(*problem.penalty).value() * problem.weights.sum())) {
-    require_memory(static_cast<double>(problem.x().size()) + 4 * square(static_cast<double>(problem.columns())),
+    constexpr int hessian_copies = 4;  // room for the Hessian, its factor and work space
+    require_memory(static_cast<double>(problem.x().size()) +
+                       hessian_copies * square(static_cast<double>(problem.columns())),
                    "", "the Hessian");
   }
 
@@ -23,7 +30,8 @@ class DampedHessian {
     Vector curvatures = problem_.curvatures(z);
     const double spread = 1 + std::sqrt(z.squaredNorm() / static_cast<double>(z.size()));
     const double unit = (curvatures.sum() + problem_.slopes(z).lpNorm<1>() / spread) / problem_.weights.sum();
-    for (int attempt = 0; attempt < 4; ++attempt, more_damping()) {
+    constexpr int most_attempts = 4;  // each costs a factorisation, with more damping than the last
+    for (int attempt = 0; attempt < most_attempts; ++attempt, more_damping()) {
       Vector damped = curvatures + damping_ * (unit > 0 ? unit : 1) * problem_.weights;
       if (factor_ && damped == factorised_) return true;
       factorised_ = std::move(damped);
@@ -37,8 +45,11 @@ class DampedHessian {
   /// quadratic loss, a short step only shows that a row met its kink, and undamped steps end after finitely
   /// many.
   void adapt(double length) {
-    if (length < 0.1 && !problem_.loss->traits().piecewise_quadratic) more_damping();
-    if (length > 0.6) damping_ = damping_ > 1e-7 ? damping_ / 10 : 0;
+    constexpr double short_step = 0.1;  // the Newton step was ten times too long
+    if (length < short_step && !problem_.loss->traits().piecewise_quadratic) more_damping();
+    constexpr double full_step = 0.6;       // near enough to 1 to trust the quadratic model
+    constexpr double least_damping = 1e-7;  // below it, damping ends, so that convergence is quadratic again
+    if (length > full_step) damping_ = damping_ > least_damping ? damping_ / damping_ratio : 0;
   }
 
   [[nodiscard]] bool damped() const { return damping_ > 0; }
@@ -50,7 +61,7 @@ class DampedHessian {
   }
 
  private:
-  void more_damping() { damping_ = damping_ == 0 ? 1e-4 : std::min(1.0, 10 * damping_); }
+  void more_damping() { damping_ = damping_ == 0 ? starting_damping : std::min(1.0, damping_ratio * damping_); }
 
   const Problem& problem_;
   Vector ridge_;
@@ -103,7 +114,12 @@ Solution newton(const Problem& problem, const Yardstick& yardstick, Vector w) {
   };
   double last_size = infinity;
   int steps_at_floor = 0;
-  for (; solution.iterations < 1000 + 2 * problem.columns(); ++solution.iterations) {
+  // The limit only ends a solve that has stalled. It grows with the columns because, on a piecewise quadratic
+  // loss, a step may bring only one more row into the quadratic zone.
+  constexpr int spare_steps = 1000;
+  constexpr int steps_per_column = 2;
+  const Index most_steps = spare_steps + steps_per_column * problem.columns();
+  for (; solution.iterations < most_steps; ++solution.iterations) {
     auto [z, gradient] = loss_gradient(problem, solution.w);
     gradient += strengths.cwiseProduct(solution.w);
     const double size = yardstick.size(gradient);
@@ -111,22 +127,33 @@ Solution newton(const Problem& problem, const Yardstick& yardstick, Vector w) {
     if (watch.is_due(z, size, solution.iterations) && watch.finds_separation(solution.w))
       return end(Outcome::separable);
     const bool at_floor = size <= yardstick.floor(solution.w, z);
-    // An old factorisation serves for as long as each step gains a factor of 30.
+    // An old factorisation serves for as long as each step divides the gradient by this.
+    constexpr int gain_to_reuse = 30;
+    // On separable data the gradient shrinks while the steps stay long. Until that is ruled out, a long step
+    // calls for a new factorisation.
+    constexpr double long_step = 1e-3;
     const bool reuse = solution.iterations > 0 && !traits.piecewise_quadratic &&
-                       (size < last_size / 30 || at_floor) &&
-                       !(watch.undecided() && solution.uncertainty > 1e-3);
+                       (size < last_size / gain_to_reuse || at_floor) &&
+                       !(watch.undecided() && solution.uncertainty > long_step);
     if (!reuse && !hessian.update(z)) return end(Outcome::not_unique);
     last_size = size;
     const Vector step = hessian.step(gradient);
     const Line line{problem, z, problem.x() * step, strengths.cwiseProduct(solution.w).dot(step),
                     strengths.cwiseProduct(step).dot(step)};
-    const double length = at_floor && !hessian.damped() ? 1 : line.best_length(hessian.damped() ? 1e6 : 4);
+    // Damping can shorten a step by any factor, so the search may stretch it far. An undamped step has about
+    // the right length.
+    constexpr double longest_if_damped = 1e6;
+    constexpr int longest_if_undamped = 4;
+    const double longest = hessian.damped() ? longest_if_damped : longest_if_undamped;
+    const double length = at_floor && !hessian.damped() ? 1 : line.best_length(longest);
     solution.w += length * step;
     solution.uncertainty = step.norm();
-    // Steps past the floor refine the directions in which the gradient says little.
+    // Where the curvature is small, w can be far off although the gradient is at its rounding floor. So two
+    // more Newton steps are taken there.
     if (at_floor && ++steps_at_floor == 2) {
-      // The last step may be short by luck. Where the loss is nearly flat, the slopes' rounding hides a longer
-      // one.
+      // The last step came from a gradient that is mostly rounding, so its length may understate the error. Add
+      // the step that a gradient of the rounding's size would cause, which is long where the loss is nearly
+      // flat.
       const Vector rounding =
           epsilon * problem.slopes(z).norm() / problem.weights.sum() * problem.features->rms();
       solution.uncertainty += hessian.step(rounding).norm();

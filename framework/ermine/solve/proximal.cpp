@@ -24,25 +24,39 @@ class ProximalSolver {
     ProxNewton newton(problem_, yardstick_);
     double budget = 0;
     double cost = 0;
-    for (Index passes = 8; solution_.iterations < most_passes;
-         passes = std::min(2 * passes, static_cast<Index>(std::clamp(4 * cost, 500.0, 8000.0)))) {
+    // Rounds of gradient steps double in length, until one pays for a few Newton steps. Short rounds try Newton
+    // too often before the active set is found, and long ones delay the finish.
+    constexpr int newton_steps_per_round = 4;
+    constexpr double lowest_cap = 500.0;
+    constexpr double highest_cap = 8000.0;
+    const auto longest_round = [&] {
+      return static_cast<Index>(std::clamp(newton_steps_per_round * cost, lowest_cap, highest_cap));
+    };
+    constexpr int first_round = 8;  // short, as a warm start may need no more
+    for (Index passes = first_round; solution_.iterations < most_passes;
+         passes = std::min(2 * passes, longest_round())) {
       accelerate(std::min(passes, most_passes - solution_.iterations), aim);
       if (subgradient_.size() == 0) continue;  // every step so far was too long
       newton.start_at(solution_.w, subgradient_, step_);
-      // Newton steps get as much time as the passes had, and more for as long as each gains a factor of 3.
+      // Newton steps get as much time as the gradient steps had. One that gains well, and costs no more than
+      // the round did, is not charged.
       budget = std::min(budget, 0.0) + static_cast<double>(passes);
       cost = newton_cost(solution_.w);
-      for (int count = 0;
-           count < 100 && budget >= cost && solution_.iterations + cost < most_passes && !newton.reached(aim);
+      constexpr int most_newton_steps = 100;  // in one round, even if none is charged
+      for (int count = 0; count < most_newton_steps && budget >= cost &&
+                          solution_.iterations + cost < most_passes && !newton.reached(aim);
            ++count) {
         const double before = newton.optimality();
         const int systems = newton.advance();
         solution_.iterations += systems;
-        if (!(newton.optimality() < before / 3) || systems * cost > static_cast<double>(passes))
+        constexpr int good_gain = 3;  // the factor by which the optimality falls
+        if (!(newton.optimality() < before / good_gain) || systems * cost > static_cast<double>(passes))
           budget -= systems * cost;
       }
       if (newton.reached(aim)) {
-        const double uncertainty = aim == 0 ? newton.polish() : 1e4 * newton.optimality();
+        // Without polishing, the error in w is only guessed: the optimality times an assumed condition number.
+        constexpr double assumed_condition = 1e4;
+        const double uncertainty = aim == 0 ? newton.polish() : assumed_condition * newton.optimality();
         return {newton.w(), Outcome::converged, solution_.iterations, uncertainty};
       }
       if (newton.w() != solution_.w) momentum_ = 0;
@@ -56,9 +70,17 @@ class ProximalSolver {
   [[nodiscard]] double newton_cost(const Vector& w) const {
     const auto active = static_cast<double>((w.array() != 0).count());
     const auto n = static_cast<double>(problem_.rows());
-    const double products =
-        square(active) * (1 + 3 * active / n) / (12 * static_cast<double>(problem_.columns()));
-    return products + std::min(active / 4, 200 * active / n) + 8;
+    // A rough model, which only divides the time between the two kinds of step. With a active coefficients, the
+    // Gram matrix takes n a^2 operations and the system a multiple of a^3, against n d for a pass.
+    constexpr int system_weight = 3;
+    constexpr int product_speedup = 12;  // matrix products do more operations a second than a pass
+    const double products = square(active) * (1 + system_weight * active / n) /
+                            (product_speedup * static_cast<double>(problem_.columns()));
+    // This many derivatives of the prox count as one pass, unless the rows are many.
+    constexpr int derivatives_per_pass = 4;
+    constexpr int rows_per_derivative = 200;  // on many rows, one costs as much as this many rows of a pass
+    constexpr int search_passes = 8;
+    return products + std::min(active / derivatives_per_pass, rows_per_derivative * active / n) + search_passes;
   }
   LossGradient evaluate(const Vector& w) {
     check_interrupt();
@@ -82,21 +104,34 @@ class ProximalSolver {
       }
       const double new_momentum =
           (ahead_ - next).cwiseQuotient(metric_).dot(next - solution_.w) > 0 ? 0 : momentum_ + 1;
-      const Vector new_ahead = next + new_momentum / (new_momentum + 3) * (next - solution_.w);
+      // Nesterov's weight for step k is k / (k + 3).
+      constexpr int momentum_delay = 3;
+      const Vector new_ahead = next + new_momentum / (new_momentum + momentum_delay) * (next - solution_.w);
       const Vector new_gradient = evaluate(new_ahead).gradient;
       const Vector change = new_gradient - gradient;
       // |change|^2 / (change.move) is at most the Lipschitz constant, and near it when that direction grows.
       const double rise = change.dot(new_ahead - ahead_);
-      const bool resolved = change.norm() > 1e-13 * gradient.norm() && rise > 0;
+      // A smaller relative change tells nothing about the curvature.
+      constexpr double gradient_rounding = 1e-13;
+      const bool resolved = change.norm() > gradient_rounding * gradient.norm() && rise > 0;
       const double squared = change.dot(metric_.cwiseProduct(change));
       const bool overflowed = !std::isfinite(rise + squared);
-      if (overflowed || (resolved && step_ * squared > 1.2 * rise &&
-                         step_ * rise > 0.7 * (new_ahead - ahead_).cwiseAbs2().cwiseQuotient(metric_).sum())) {
-        step_ = std::clamp(overflowed ? 0 : rise / squared, 0.03 * step_, 0.6 * step_);
+      // With full momentum, steps diverge once the step size times the curvature passes 4/3. The step is cut
+      // when the estimate above nears that, and the curvature along the move itself confirms it.
+      constexpr double most_step_times_lipschitz = 1.2;
+      constexpr double most_step_times_curvature = 0.7;
+      const bool too_long = resolved && step_ * squared > most_step_times_lipschitz * rise &&
+                            step_ * rise > most_step_times_curvature *
+                                               (new_ahead - ahead_).cwiseAbs2().cwiseQuotient(metric_).sum();
+      if (overflowed || too_long) {
+        constexpr double hardest_cut = 0.03;  // the estimate may be wild, so one cut is limited
+        constexpr double mildest_cut = 0.6;   // but large enough that few passes are lost to repeated cuts
+        step_ = std::clamp(overflowed ? 0 : rise / squared, hardest_cut * step_, mildest_cut * step_);
         continue;
       }
       subgradient_ = (forward - next) / step_;
-      step_ *= resolved ? 1.01 : 1;
+      constexpr double step_growth = 1.01;  // slow, as each overshoot wastes a pass
+      step_ *= resolved ? step_growth : 1;
       solution_.w = next;
       ahead_ = new_ahead;
       gradient = new_gradient;

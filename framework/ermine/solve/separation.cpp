@@ -54,7 +54,9 @@ bool slopes_hold_all(const MatrixIn& x, const Vector& units, const Vector& slope
 class Search {
  public:
   Search(const Problem& problem, Vector sides) : problem_(problem), sides_(std::move(sides)) {
-    require_memory(6 * static_cast<double>(problem.x().size()), "", "deciding whether the data are separable");
+    constexpr int matrix_copies = 6;  // room for the scaled rows, their selections and their factorisations
+    require_memory(matrix_copies * static_cast<double>(problem.x().size()), "",
+                   "deciding whether the data are separable");
     rows_ = problem.x() * problem.features->rms().cwiseInverse().asDiagonal();
     lengths_ = rows_.rowwise().norm();
     for (Index i = 0; i < rows_.rows(); ++i) rows_.row(i).normalize();
@@ -65,7 +67,11 @@ class Search {
   [[nodiscard]] Matrix open_directions(const Vector& slopes) const {
     const Vector& weights = problem_.weights;
     const double usual = slopes.lpNorm<1>() / weights.sum();
-    for (const double faded : {1e-6, 1e-3}) {
+    // Fractions of the usual slope below which a row is guessed to be separated. A wrong guess costs only time,
+    // as the proof below then fails.
+    constexpr double surely_faded = 1e-6;
+    constexpr double probably_faded = 1e-3;
+    for (const double faded : {surely_faded, probably_faded}) {
       const std::vector<Index> held = counted_rows(
           [&](Index i) { return sides_[i] == 0 || std::abs(slopes[i]) > faded * usual * weights[i]; });
       if (held.empty()) break;
@@ -88,15 +94,18 @@ class Search {
   [[nodiscard]] std::vector<Index> separated_rows(const Matrix& open) const {
     if (open.cols() == 0) return {};
     const Matrix turned = sides_.asDiagonal() * (rows_ * open);
+    constexpr int clear_of_rounding = 100;  // a margin, so that no row is kept for its rounding alone
     std::vector<Index> undecided =
-        counted_rows([&](Index i) { return turned.row(i).norm() > 100 * negligible_move; });
+        counted_rows([&](Index i) { return turned.row(i).norm() > clear_of_rounding * negligible_move; });
     std::vector<Index> separated;
     while (!undecided.empty()) {
       const Matrix own = turned(undecided, Eigen::all);
       const RowSpan span(own, negligible_move);
       if (span.inside.cols() == 0) break;
       const Matrix a = own * span.inside;
-      const Vector d = project_on_cone(a, a.colwise().sum(), 0.5);
+      // |d| is 0 or at least 1, as shown above.
+      constexpr double between_zero_and_one = 0.5;
+      const Vector d = project_on_cone(a, a.colwise().sum(), between_zero_and_one);
       std::vector<Index> unmoved;
       for (Index k = 0; k < a.rows(); ++k) {
         const bool moved = a.row(k).dot(d) > clear_cosine * a.row(k).norm() * d.norm();

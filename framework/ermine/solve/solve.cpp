@@ -7,13 +7,21 @@ namespace {
 
 Solution solve_ridge(const Problem& problem, double ridge, const Yardstick& yardstick, Vector start,
                      double tolerance) {
-  // A Hessian costs about min(n, d) / 32 passes over the matrix, and narrowing a wide one far more. L-BFGS gets
-  // as long as Newton would take, so the pair is never much slower than the better of the two.
-  const Index hessians = is_quadratic(*problem.loss) ? 2 : 6;
+  // L-BFGS gets about as many passes as Newton's method would cost, so the pair is never much slower than the
+  // better of the two. The cost model is rough: so many Hessians, each of min(n, d) / 32 passes, or four times
+  // that for a wide matrix, which must be narrowed first.
+  constexpr int hessians_if_quadratic = 2;
+  constexpr int hessians_otherwise = 6;
+  const Index hessians = is_quadratic(*problem.loss) ? hessians_if_quadratic : hessians_otherwise;
+  constexpr int fewest_passes = 40;
+  constexpr int columns_per_pass_if_wide = 8;
+  constexpr int columns_per_pass = 32;
   const Index passes =
-      40 + hessians * std::min(problem.rows(), problem.columns()) / (problem.features->wide() ? 8 : 32);
+      fewest_passes + hessians * std::min(problem.rows(), problem.columns()) /
+                          (problem.features->wide() ? columns_per_pass_if_wide : columns_per_pass);
   Solution solution{std::move(start)};
-  if (ridge > 0 && problem.x().size() >= 40000) {
+  constexpr int fewest_entries_for_lbfgs = 40000;  // on a smaller matrix, Newton's method is quick anyway
+  if (ridge > 0 && problem.x().size() >= fewest_entries_for_lbfgs) {
     solution = quasi_newton(problem, yardstick, std::move(solution.w), yardstick.aim(tolerance), passes);
     if (solution.outcome == Outcome::converged) return solution;
   }
@@ -32,7 +40,10 @@ Solution solve_ridge(const Problem& problem, double ridge, const Yardstick& yard
 
 /// On very tall data, a few rows can show for less than a pass that the loss alone has only one minimum.
 bool few_rows_determine(const Problem& problem, const Vector& w) {
-  const Index count = 4 * problem.columns() + 64;
+  // Enough rows for a well-conditioned Hessian on ordinary data. If they fall short, the full check follows.
+  constexpr int rows_per_column = 4;
+  constexpr int spare_rows = 64;
+  const Index count = rows_per_column * problem.columns() + spare_rows;
   if (problem.rows() < std::max(2 * count, problem.columns() * problem.columns() / 2)) return false;
   const Problem few = problem.only(index_range(count));
   const Vector curvatures = few.curvatures(few.x() * w);
@@ -52,8 +63,9 @@ bool is_unique(const Problem& problem, const Vector& w) {
   if (newton_has_checked || few_rows_determine(problem, w)) return true;
   const auto [z, gradient] = loss_gradient(problem, w);
   if (!weights) return LocalModel::from_jacobian(problem, w, z).has_value();
+  constexpr double tie_tolerance = 1e-9;  // relative; a gradient this near the threshold counts as on it
   const std::vector<Index> tied =
-      support_of(problem, (gradient.array().abs() >= (1 - 1e-9) * weights->l1).select(1, w));
+      support_of(problem, (gradient.array().abs() >= (1 - tie_tolerance) * weights->l1).select(1, w));
   return Factor::of(columns_of(problem.x(), tied), curvatures_at(z), Vector::Zero(std::ssize(tied)))
       .has_value();
 }

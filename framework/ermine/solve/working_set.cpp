@@ -39,8 +39,11 @@ class RestrictedPenalty : public Penalty {
 
 Solution solve_directly(const Problem& problem, const Yardstick& yardstick, Vector w, double aim) {
   if (!problem.penalty->elastic()) return proximal(problem, yardstick, std::move(w), aim);
-  const Solution first =
-      quasi_newton(problem, yardstick, std::move(w), aim, 40 + std::min(problem.rows(), problem.columns()) / 3);
+  // L-BFGS goes first, for about as long as a few Newton steps on the active set would take.
+  constexpr int fewest_passes = 40;
+  constexpr int columns_per_pass = 3;
+  const Index passes = fewest_passes + std::min(problem.rows(), problem.columns()) / columns_per_pass;
+  const Solution first = quasi_newton(problem, yardstick, std::move(w), aim, passes);
   // Without a ridge term, a small gradient does not show that w is close.
   if (first.outcome == Outcome::converged && (aim > 0 || problem.penalty->elastic()->l2 > 0)) return first;
   Solution second = active_set_newton(problem, yardstick, first.w);
@@ -48,15 +51,17 @@ Solution solve_directly(const Problem& problem, const Yardstick& yardstick, Vect
   return second;
 }
 
-/// Passes over the rows get as long as compressing them would take. The rows themselves have the last word.
+/// Solves on the rows for as long as compressing them would take, and only then compresses them. The compressed
+/// problem gives just a start: the final solve is always on the rows themselves.
 Solution solve_whole(const Problem& problem, const Yardstick& yardstick, Vector w, double aim) {
   const std::optional<Index> passes = passes_to_compress(problem);
   if (!passes) return solve_directly(problem, yardstick, std::move(w), aim);
   Solution first = problem.penalty->elastic() ? quasi_newton(problem, yardstick, std::move(w), aim, *passes)
                                               : proximal(problem, yardstick, std::move(w), aim, *passes);
   if (first.outcome != Outcome::converged) {
+    constexpr int finer = 10;  // so that the final solve usually has nothing left to do
     if (const std::optional<Problem> small = compressed(problem))
-      first.w = solve_directly(*small, yardstick.on(*small), first.w, aim / 10).w;
+      first.w = solve_directly(*small, yardstick.on(*small), first.w, aim / finer).w;
   } else if (aim > 0 || !problem.penalty->elastic()) {
     return first;
   }
@@ -76,7 +81,10 @@ std::vector<Index> choose_working_set(const Problem& problem, const Vector& w, c
     if (w[j] == 0 && moved[j] != 0) urgency[j] = -std::abs(moved[j]) / problem.features->rms()[j];
   }
   const std::vector<Index> entering = ascending_order(in(urgency));
-  const Index room = std::max(std::ssize(chosen), 10 + problem.rows() / 2);
+  // Beyond this, half the number of rows may enter at once, as a lasso fit keeps at most as many as there are
+  // rows.
+  constexpr int least_room = 10;
+  const Index room = std::max(std::ssize(chosen), least_room + problem.rows() / 2);
   chosen.insert(chosen.end(), entering.begin(), entering.begin() + std::min(room, std::ssize(entering)));
   std::sort(chosen.begin(), chosen.end());
   return chosen;
@@ -89,15 +97,19 @@ Solution working_set(const Problem& problem, const Yardstick& yardstick, Vector 
   Solution solution{std::move(w)};
   std::vector<Index> solved_on;
   // With short rows, a pass over some of the columns is hardly quicker than one over all.
+  constexpr int short_row = 64;
   const bool pays =
-      problem.penalty->separable() && (problem.columns() > 64 || problem.columns() > problem.rows());
-  for (int round = 0; round < 100 && pays; ++round) {
+      problem.penalty->separable() && (problem.columns() > short_row || problem.columns() > problem.rows());
+  // The set can double in each; after the last, all columns are solved together.
+  constexpr int most_rounds = 100;
+  for (int round = 0; round < most_rounds && pays; ++round) {
     std::vector<Index> chosen =
         choose_working_set(problem, solution.w, loss_gradient(problem, solution.w).gradient);
     if (round > 0 && std::includes(solved_on.begin(), solved_on.end(), chosen.begin(), chosen.end()))
       return solution;
     if (chosen.empty()) chosen.push_back(0);
-    if (3 * std::ssize(chosen) > problem.columns()) break;
+    constexpr int least_saving = 3;  // a set of more than a third of the columns does not repay copying them
+    if (least_saving * std::ssize(chosen) > problem.columns()) break;
     solved_on = chosen;
     Problem part = problem;
     if (!problem.penalty->elastic())
