@@ -21,8 +21,10 @@ HessianSpectrum::HessianSpectrum(const Problem& problem, const Vector& z)
     throw ComputeError("the Hessian is singular, so it has no resolvent at 0. Add a ridge penalty");
   }
   // What is only rounding belongs to the point mass at lambda.
+  constexpr double eigenvalue_rounding = 1e-13;  // relative to the largest; some hundreds of roundings
   eigenvalues_ =
-      (eigenvalues_.array() > 1e-13 * eigenvalues_.maxCoeff()).select(eigenvalues_, 0).array() + lambda_;
+      (eigenvalues_.array() > eigenvalue_rounding * eigenvalues_.maxCoeff()).select(eigenvalues_, 0).array() +
+      lambda_;
 }
 
 Vector HessianSpectrum::solve(const Vector& right) const {

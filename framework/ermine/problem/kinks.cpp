@@ -11,7 +11,7 @@ Vector least_curvatures(const Problem& problem, Index first, In z, const Vector&
     return Vector((weights.array() > 0).select(weights.cwiseProduct(curvatures), 0));
   };
   if (!has_kinks(*problem.loss)) return at(z);
-  constexpr double rounding = 1e-12;
+  constexpr double rounding = 1e-12;  // relative; generous for a prediction, which is a long sum
   const Vector margins = rounding * (as_vector(z).cwiseAbs() + problem.y.segment(first, count).cwiseAbs()) +
                          share * (as_vector(z) - start.segment(first, count)).cwiseAbs();
   return at(in(Vector(as_vector(z) - margins))).cwiseMin(at(in(Vector(as_vector(z) + margins))));

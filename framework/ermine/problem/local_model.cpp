@@ -8,14 +8,19 @@ namespace ermine {
 
 std::optional<LocalModel> LocalModel::at(const Problem& problem, const Vector& z, const MatrixIn& x,
                                          const Vector& ridge, Matrix gram) {
-  require_memory(3.5 * static_cast<double>(x.size()) + 3 * square(static_cast<double>(x.cols())), "",
-                 "the factorised Hessian with its whitened rows");
+  // Room for the rows, their whitened copy and work space; and for the Hessian, its factor and work space.
+  constexpr double row_copies = 3.5;
+  constexpr int hessian_copies = 3;
+  require_memory(
+      row_copies * static_cast<double>(x.size()) + hessian_copies * square(static_cast<double>(x.cols())), "",
+      "the factorised Hessian with its whitened rows");
   Vector curvatures = problem.curvatures(z);
   auto factor = Factor::of(x, curvatures, ridge, std::move(gram));
   if (!factor) return std::nullopt;
   Matrix whitened(x.rows(), x.cols());
   Vector reach(x.rows());
-  parallel_blocks(x.rows(), 1024, [&](Index first, Index size) {
+  constexpr int block_rows = 1024;  // enough for the triangular solve to run at the speed of a matrix product
+  parallel_blocks(x.rows(), block_rows, [&](Index first, Index size) {
     auto rows = whitened.middleRows(first, size);
     rows = x.middleRows(first, size);
     factor->whiten(rows);
@@ -51,18 +56,27 @@ std::optional<LocalModel> LocalModel::active(const Problem& problem, const Vecto
 }
 
 std::optional<LocalModel> LocalModel::from_jacobian(const Problem& problem, const Vector& w, const Vector& z) {
-  // A step that moves w by about its own size keeps the argument as far as can be from the prox's kinks.
+  // The prox's Jacobian is taken at w - step * gradient, which should lie well away from the prox's kinks. Too
+  // short a step leaves the zero coefficients next to a kink, and too long a one, relative to its size, the
+  // others. `balanced` is the step that moves w by about its own size.
   const Vector gradient = problem.x().transpose() * problem.slopes(z) / problem.weights.sum();
   const double balanced =
       w.head(problem.penalised()).lpNorm<Eigen::Infinity>() / gradient.lpNorm<Eigen::Infinity>();
-  const double step = std::min(balanced > 0 ? balanced / 10 : infinity, 10 * precise_step(problem, w));
+  constexpr int below_balanced = 10;
+  constexpr int beyond_precise = 10;  // a longer step would cost the prox more than one further digit
+  const double step =
+      std::min(balanced > 0 ? balanced / below_balanced : infinity, beyond_precise * precise_step(problem, w));
   ProxJacobian jacobian(problem, w - step * gradient, step);
   const std::optional<Vector> values = diagonalise(jacobian.matrix);
   if (!values) return std::nullopt;
-  const Index rank = (values->array() > 1e-7).count();
+  // The eigenvalues lie between 0 and 1. At 0, up to the error of the prox's derivative, the penalty holds the
+  // direction fixed.
+  constexpr double least_free_eigenvalue = 1e-7;
+  const Index rank = (values->array() > least_free_eigenvalue).count();
   // An eigenvalue's rounding must not pass for curvature, or a flat direction would be missed.
   const Eigen::ArrayXd bends = values->tail(rank).array().inverse() - 1;
-  const Vector ridge = problem.weights.sum() / step * (bends > 1e-13).select(bends, 0);
+  constexpr double bend_rounding = 1e-13;
+  const Vector ridge = problem.weights.sum() / step * (bends > bend_rounding).select(bends, 0);
   const auto basis = jacobian.matrix.bottomRows(rank);
   Matrix columns(problem.rows(), rank);
   if (rank > 0) columns.noalias() = columns_of(problem.x(), jacobian.active) * basis.transpose();

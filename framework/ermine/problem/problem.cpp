@@ -43,7 +43,8 @@ Features::Features(const Eigen::Map<const Matrix>& borrowed, Vector rms, bool in
 const Features::Narrow& Features::narrow() const {
   std::call_once(narrowed_, [&] {
     const Index extra = intercept_ ? 1 : 0;
-    require_memory(3 * static_cast<double>(x_.size()), "", "factorising the rows");
+    constexpr int matrix_copies = 3;  // room for the rows, their basis and their coordinates in it
+    require_memory(matrix_copies * static_cast<double>(x_.size()), "", "factorising the rows");
     RowBasis basis(x_.leftCols(x_.cols() - extra));
     Matrix rows = Matrix::Ones(x_.rows(), x_.rows() + extra);
     rows.leftCols(x_.rows()) = basis.own_coordinates();

@@ -18,9 +18,13 @@ double precise_step(const Problem& problem, const Vector& w) {
   const auto own = w.head(rms.size());
   const double by_scale = 1 / (largest * (own.array() != 0).select(rms, largest).minCoeff());
   // A weak penalty needs a longer step, or the prox would hardly differ from the identity.
-  const double visible =
-      1e-4 * own.squaredNorm() / (std::abs(problem.penalty->value(in(w).first(rms.size()))) + 1e-300);
-  return std::clamp(visible, by_scale, 1e6 * by_scale);
+  constexpr double visible_shrinkage = 1e-4;  // the prox should move w by about this fraction of its size
+  constexpr double tiny_penalty = 1e-300;     // avoids 0 / 0
+  const double visible = visible_shrinkage * own.squaredNorm() /
+                         (std::abs(problem.penalty->value(in(w).first(rms.size()))) + tiny_penalty);
+  // A longer step magnifies the gradient's rounding in the prox's argument.
+  constexpr double most_lengthening = 1e6;
+  return std::clamp(visible, by_scale, most_lengthening * by_scale);
 }
 
 ProxJacobian::ProxJacobian(const Problem& problem, const Vector& point, double step) {
@@ -38,7 +42,8 @@ ProxJacobian::ProxJacobian(const Problem& problem, const Vector& point, double s
     if (moved[j] != 0) active.push_back(j);
   }
   const Index count = std::ssize(active);
-  require_memory(5 * square(static_cast<double>(count)), "", "the penalty's Jacobian");
+  constexpr int jacobian_copies = 5;  // room for the Jacobian, and for the systems that callers build from it
+  require_memory(jacobian_copies * square(static_cast<double>(count)), "", "the penalty's Jacobian");
   matrix.setIdentity(count + problem.columns() - penalised, count + problem.columns() - penalised);
   if (problem.penalty->separable()) {
     for (Index k = 0; k < count; ++k) matrix(k, k) = moved[active[k]];

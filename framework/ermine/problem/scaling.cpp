@@ -25,7 +25,10 @@ ERMINE_VECTORISED void add_moments(const double* row, const double* centre, doub
 
 /// Row 0: the mean of x - centre. Row 1: its mean square. Row 2: its greatest size.
 Matrix moments_about(const Eigen::Map<const Matrix>& x, const Vector& centre) {
-  const Index shares = x.size() > 100000 ? 4 : 1;
+  // The number of parts depends on the matrix alone, so the sums are the same for any number of threads.
+  constexpr int fewest_entries_for_threads = 100000;
+  constexpr int parts_if_large = 4;
+  const Index shares = x.size() > fewest_entries_for_threads ? parts_if_large : 1;
   std::vector<Matrix> sums(shares, Matrix::Zero(3, x.cols()));
   parallel_for(shares, [&](Index share) {
     for (Index i = x.rows() * share / shares; i < x.rows() * (share + 1) / shares; ++i) {
@@ -52,11 +55,13 @@ Scaling::Scaling(const Eigen::Map<const Matrix>& x, const Vector& weights, Scali
   const Vector rms = moments.row(1).cwiseSqrt().transpose();
   const std::optional<double> ridge = ridge_strength(penalty);
   for (Index j = 0; j < x.cols(); ++j) {
-    if (!(rms[j] < 1e150)) {
+    constexpr double largest_scale = 1e150;  // its square, summed over the rows, must not overflow
+    if (!(rms[j] < largest_scale)) {
       throw InputError("",
                        fmt::format("feature {} holds values that are not finite, or are above 1e150", j + 1),
                        "Mend or rescale it");
     }
+    // A spread within two roundings of the mean is no spread.
     const bool is_constant = rms[j] <= 2 * epsilon * std::abs(centre_[j]);
     if (is_constant) constant_.push_back(j);
     if (is_constant || options.standardize) scale_[j] = is_constant ? infinity : rms[j];
@@ -120,9 +125,12 @@ void Scaling::leave_out_equal(const Eigen::Map<const Matrix>& x) {
   for (std::size_t k = 1, first = 0; k < order.size(); ++k) {
     const Index a = order[first];
     const Index b = order[k];
-    const bool same = keys[a] > 0 && keys[b] - keys[a] < 1e-9 * keys[b] &&
-                      std::min((columns.col(a) - columns.col(b)).norm(),
-                               (columns.col(a) + columns.col(b)).norm()) < 1e-13 * columns.col(a).norm();
+    constexpr double key_tolerance = 1e-9;     // only a quick filter, so it is loose
+    constexpr double column_rounding = 1e-13;  // what centring and scaling may leave between equal columns
+    const bool same =
+        keys[a] > 0 && keys[b] - keys[a] < key_tolerance * keys[b] &&
+        std::min((columns.col(a) - columns.col(b)).norm(), (columns.col(a) + columns.col(b)).norm()) <
+            column_rounding * columns.col(a).norm();
     if (same) {
       dropped[std::max(a, b)] = 1;
       equal_.insert(equal_.end(), {a, b});
@@ -139,7 +147,8 @@ void Scaling::leave_out_equal(const Eigen::Map<const Matrix>& x) {
 Matrix Scaling::transform(const MatrixIn& rows) const {
   const Index kept = std::ssize(kept_);
   Matrix result(rows.rows(), kept + (intercept_ ? 1 : 0));
-  parallel_blocks(rows.rows(), 1 + 65536 / rows.cols(), [&](Index first, Index size) {
+  constexpr int block_entries = 65536;  // enough work to repay handing a block to a thread
+  parallel_blocks(rows.rows(), 1 + block_entries / rows.cols(), [&](Index first, Index size) {
     for (Index i = first; i < first + size; ++i) {
       for (Index k = 0; k < kept; ++k)
         result(i, k) = (rows(i, kept_[k]) - centre_[kept_[k]]) / scale_[kept_[k]];

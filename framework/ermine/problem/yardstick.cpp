@@ -8,15 +8,19 @@ namespace ermine {
 
 std::optional<double> best_constant(const Problem& problem) {
   if (!problem.intercept()) return 0;
+  constexpr double steepest = 1e300;  // the root finder needs finite values
   const auto slope = [&](double constant) {
-    return std::clamp(problem.slopes(Vector::Constant(problem.rows(), constant)).sum(), -1e300, 1e300);
+    return std::clamp(problem.slopes(Vector::Constant(problem.rows(), constant)).sum(), -steepest, steepest);
   };
-  if (!(slope(-1e100) < 0 && slope(1e100) > 0)) return std::nullopt;
+  constexpr double far_constant = 1e100;  // the slope here stands for its limit
+  if (!(slope(-far_constant) < 0 && slope(far_constant) > 0)) return std::nullopt;
   const double direction = slope(0) > 0 ? -1 : 1;
   double near = 0;
   double far = direction;
-  while (direction * slope(far) < 0) near = std::exchange(far, 8 * far);
-  return find_root(slope, std::min(near, far), std::max(near, far), 40);
+  constexpr int bracket_growth = 8;  // quick to reach labels of any scale
+  while (direction * slope(far) < 0) near = std::exchange(far, bracket_growth * far);
+  constexpr int constant_bits = 40;  // about 12 digits; it serves as a start and to set a unit
+  return find_root(slope, std::min(near, far), std::max(near, far), constant_bits);
 }
 
 Yardstick::Yardstick(const Problem& problem, double constant) : problem_(problem) {
@@ -52,12 +56,20 @@ double Yardstick::floor(const Vector& w, const Vector& z) const {
                              problem_.weights.sum() * std::sqrt(static_cast<double>(problem_.rows()));
   // A prox's argument is rounded too, at the size of w.
   const Vector& rms = problem_.features->rms();
+  constexpr int prox_roundings = 4;  // a few operations form the argument and the result
   const double prox_error =
       problem_.penalty->elastic()
           ? 0
-          : 4 * w.cwiseQuotient(rms).head(problem_.penalised()).norm() / precise_step(problem_, w);
-  const double error = slope_error * std::sqrt(static_cast<double>(problem_.columns()) + 4) + prox_error;
-  return std::isfinite(error) ? 4 * epsilon * error / slope_unit_ : 0;  // an overflow excuses nothing
+          : prox_roundings * w.cwiseQuotient(rms).head(problem_.penalised()).norm() / precise_step(problem_, w);
+  // The columns' errors add in squares. A few more are counted, since a sum of few terms varies more about its
+  // typical size.
+  constexpr int spare_columns = 4;
+  const double error =
+      slope_error * std::sqrt(static_cast<double>(problem_.columns()) + spare_columns) + prox_error;
+  // These are typical sizes, and a solver must be able to get below the floor.
+  constexpr int safety_factor = 4;
+  return std::isfinite(error) ? safety_factor * epsilon * error / slope_unit_
+                              : 0;  // an overflow excuses nothing
 }
 
 }  // namespace ermine
