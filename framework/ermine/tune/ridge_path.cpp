@@ -76,8 +76,10 @@ RidgePath::Smoothed RidgePath::at(double lambda) const {
   }
   Vector linear = Vector::Zero(targets_.size());
   Vector quadratic = linear;
-  const SerialScope small(components_.size() < 100000);
-  parallel_blocks(targets_.size(), 512, [&](Index first, Index size) {
+  constexpr int fewest_entries_for_threads = 100000;  // below this, threads are not worth waking
+  const SerialScope small(components_.size() < fewest_entries_for_threads);
+  constexpr int block_rows = 512;  // a block's running sums stay in the nearest cache
+  parallel_blocks(targets_.size(), block_rows, [&](Index first, Index size) {
     Vector u = Vector::Zero(size);
     for (Index j = 0; j < components_.rows(); ++j)
       eliminate(pivots[j], components_.row(j).data() + first, out(u), &linear[first], &quadratic[first]);

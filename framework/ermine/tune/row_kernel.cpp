@@ -5,7 +5,11 @@
 namespace ermine {
 
 std::optional<RowKernel> RowKernel::of(const Problem& problem) {
-  if (!ridge_strength(*problem.penalty) || 5 * problem.rows() > 6 * problem.penalised()) return std::nullopt;
+  // By the header's counts of operations, the kernel is the quicker way unless rows well outnumber columns.
+  constexpr int ratio_columns = 5;  // it is used up to 6 rows for every 5 columns
+  constexpr int ratio_rows = 6;
+  if (!ridge_strength(*problem.penalty) || ratio_columns * problem.rows() > ratio_rows * problem.penalised())
+    return std::nullopt;
   require_memory(2 * square(static_cast<double>(problem.rows())), "", "the rows' products");
   return RowKernel(problem);
 }
@@ -23,8 +27,13 @@ RowKernel::RowKernel(const Problem& problem)
 std::optional<Vector> RowKernel::reach(const Vector& curvatures, double lambda) const {
   const double ridge = lambda * total_weight_;
   const double trace = curvatures.dot(products_.diagonal());
-  if (!(trace > 0 && ridge > 1e-7 * trace)) return std::nullopt;
-  const Vector roots = curvatures.cwiseMax(1e-30 * curvatures.maxCoeff()).cwiseSqrt();
+  // The trace bounds A's largest eigenvalue, so this keeps A's condition number below 1e7, and about nine
+  // digits in the result.
+  constexpr double least_ridge = 1e-7;
+  if (!(trace > 0 && ridge > least_ridge * trace)) return std::nullopt;
+  // This fraction of the greatest curvature is too little to matter, but it can be divided by at the end.
+  constexpr double least_curvature = 1e-30;
+  const Vector roots = curvatures.cwiseMax(least_curvature * curvatures.maxCoeff()).cwiseSqrt();
   Matrix upper = roots.asDiagonal() * products_ * roots.asDiagonal();
   Vector leverage = upper.diagonal();
   upper.diagonal().array() += ridge;

@@ -7,6 +7,7 @@
 namespace ermine {
 namespace {
 
+/// The range in which strengths are searched: wide enough for any units, and far from overflow.
 constexpr double weakest_factor = 1e-30;
 constexpr double strongest_factor = 1e30;
 /// The path starts where the penalty lets through this share of a gradient step.
@@ -17,7 +18,8 @@ class TrialStep {
  public:
   TrialStep(const Problem& problem, const Vector& w) : problem_(problem) {
     const auto [z, gradient] = loss_gradient(problem, w);
-    const double curvature = std::max(1e-6, problem.curvatures(z).sum() / problem.weights.sum());
+    constexpr double least_curvature = 1e-6;  // keeps the step finite where no row has curvature
+    const double curvature = std::max(least_curvature, problem.curvatures(z).sum() / problem.weights.sum());
     length_ = 1 / (curvature * problem.features->rms().head(problem.penalised()).cwiseAbs2().mean());
     target_ = w - length_ * gradient;
     target_.tail(problem.columns() - problem.penalised()).setZero();
@@ -35,9 +37,14 @@ class TrialStep {
   [[nodiscard]] double factor_passing(double share) const {
     double low = weakest_factor;
     double high = strongest_factor;
-    for (int halving = 0; halving < 30; ++halving) {
+    constexpr int halvings = 30;  // they narrow the range's 60 decades to seven digits
+    for (int halving = 0; halving < halvings; ++halving) {
       const double middle = std::sqrt(low * high);
-      (middle < saturating_factor_ && share_passed(middle) > share ? low : high) = middle;
+      if (middle < saturating_factor_ && share_passed(middle) > share) {
+        low = middle;
+      } else {
+        high = middle;
+      }
     }
     return high;
   }
@@ -50,8 +57,8 @@ class TrialStep {
   /// What no strength removes. The strength grows only until the prox stands still, as a far greater one could
   /// cost a prox all its digits.
   Vector find_free_part() {
-    constexpr double noticeable = 1e-6;  // relative to the step
-    constexpr double standing_still = 1e-9;
+    constexpr double noticeable = 1e-6;      // relative to the step
+    constexpr double standing_still = 1e-9;  // a decade's change, relative to all that was removed
     const Vector unpenalised = after_prox(weakest_factor);  // a constraint acts at any strength
     Vector last = unpenalised;
     for (double factor = 10 * weakest_factor; factor < strongest_factor; factor *= 10) {
@@ -80,7 +87,7 @@ TrialStep step_from_strongest_fit(const Problem& problem) {
   if (problem.intercept()) w[problem.penalised()] = best_constant(problem).value_or(0);
   TrialStep from_constant(problem, w);
   if (!from_constant.has_free_part()) return from_constant;
-  constexpr double overwhelming = 100;
+  constexpr double overwhelming = 100;  // times the strength at which the path would start
   Problem held = problem;
   held.penalty = problem.penalty->scaled(overwhelming * from_constant.factor_passing(first_share));
   return {problem, solve(held, w, default_tolerance).w};
@@ -96,14 +103,27 @@ StrengthGrid default_grid(const Problem& problem, Index count) {
   const double share = first_share / wide;
   const double first = step.factor_passing(share);
   // At twice the strength, ridge still lets half as much through, and the lasso nothing but rounding.
-  const bool only_shrinks = step.share_passed(2 * first) > 1e-4 * share;
-  const double sparse_decades = wide > 1 ? 2 : 3.5;  // a wide sparse fit soon uses up its rows
-  const double spacing = (only_shrinks ? 7.5 : sparse_decades) / static_cast<double>(count - 1);
+  constexpr double above_rounding = 1e-4;
+  const bool only_shrinks = step.share_passed(2 * first) > above_rounding * share;
+  // How many powers of ten the planned grid spans. More would cover more problems, with a coarser spacing. A
+  // wide sparse fit soon has as many coefficients as rows. Ridge acts on squared scales, so it needs about
+  // twice the lasso's span.
+  constexpr int wide_sparse_decades = 2;
+  constexpr double tall_sparse_decades = 3.5;
+  const double sparse_decades = wide > 1 ? wide_sparse_decades : tall_sparse_decades;
+  constexpr double shrinking_decades = 7.5;
+  const double spacing = (only_shrinks ? shrinking_decades : sparse_decades) / static_cast<double>(count - 1);
   // Columns of a smaller scale need a weaker penalty: under ridge, by the square of the ratio.
   const auto squares = problem.features->rms().head(problem.penalised()).cwiseAbs2();
   const double spread = std::log10(squares.mean() / squares.minCoeff()) / (only_shrinks ? 1 : 2);
-  StrengthGrid grid{{}, static_cast<Index>(std::min(spread, 16.0) / spacing)};
-  grid.longest_search = grid.lead + static_cast<Index>((only_shrinks ? 9 : 5) / spacing);
+  constexpr double most_lead_decades = 16.0;  // the digits of a double
+  StrengthGrid grid{{}, static_cast<Index>(std::min(spread, most_lead_decades) / spacing)};
+  // How far the path may be followed, somewhat past its plan, while the fit has freedom to spare.
+  constexpr int shrinking_search_decades = 9;
+  constexpr int sparse_search_decades = 5;
+  grid.longest_search =
+      grid.lead +
+      static_cast<Index>((only_shrinks ? shrinking_search_decades : sparse_search_decades) / spacing);
   for (Index k = 0; k < count + grid.lead; ++k)
     grid.factors.push_back(first * std::pow(10, -spacing * static_cast<double>(k)));
   return grid;

@@ -10,6 +10,10 @@ namespace {
 /// work of a pass, n (d + 30), is at most this.
 constexpr Index few_groups = 10;
 constexpr double cheap_group_work = 3e7;
+/// The same limit for single rows. It is higher because their deletions share one factorisation.
+constexpr double cheap_row_work = 3e8;
+/// Evaluating a row's loss costs about as much as this many columns of a product.
+constexpr int loss_cost_in_columns = 30;
 
 /// The groups to score by: all but one that holds a whole class, which has no prediction at any strength.
 Groups scored_groups(const Problem& problem, const TuneOptions& options) {
@@ -42,12 +46,13 @@ StrengthScorer::StrengthScorer(const Problem& problem, const Metric& metric, con
   if (by_groups()) {
     weights_.setZero();
     for (const std::vector<Index>& rows : groups_) weights_(rows) = problem.weights(rows);
-    const double work =
-        static_cast<double>(groups_.size()) * n * (30 + static_cast<double>(problem_.columns()));
+    const double work = static_cast<double>(groups_.size()) * n *
+                        (loss_cost_in_columns + static_cast<double>(problem_.columns()));
     exact_ = options.exact.value_or(std::ssize(groups_) <= few_groups || work <= cheap_group_work);
     return;
   }
-  const bool small = problem.penalty->elastic() && n * n * (30 + static_cast<double>(problem.columns())) <= 3e8;
+  const bool small = problem.penalty->elastic() &&
+                     n * n * (loss_cost_in_columns + static_cast<double>(problem.columns())) <= cheap_row_work;
   exact_ = criterion_ == TuneCriterion::loo && options.exact.value_or(small || ridge_path_);
   if (exact_ || ridge_path_) return;
   kernel_ = RowKernel::of(problem_);

@@ -6,9 +6,28 @@
 #include <ermine/tune/tune.hpp>
 
 namespace ermine {
+namespace {
+
+/// The rules for ending the default path. Each trades time against the chance of missing a lower minimum at a
+/// weaker penalty. A trend is believed only after this many further points.
+constexpr int points_to_judge = 3;
+/// A fit has used up its rows at this saturation, and its columns at this many degrees of freedom for each.
+constexpr double interpolating_saturation = 0.85;
+constexpr double most_columns_used = 0.95;
+/// The score has clearly turned once it is this fraction above its least value.
+constexpr double clear_rise = 0.03;
+/// The score is flat if one step changes it by less than these fractions of its whole change and of its size.
+constexpr double flat_against_path = 1e-4;
+constexpr double flat_against_score = 1e-3;
+/// With this many degrees of freedom for each column, the penalty no longer matters.
+constexpr double all_columns_used = 0.99;
+
+}  // namespace
 
 TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& options) {
-  const SerialScope small(problem.rows() * problem.x().size() < 100000);
+  // The work is n^2 d. Below this, threads are not worth waking.
+  constexpr int least_work_for_threads = 100000;
+  const SerialScope small(problem.rows() * problem.x().size() < least_work_for_threads);
   StrengthGrid grid =
       options.factors.empty() ? default_grid(problem, options.count) : StrengthGrid{options.factors};
   std::vector<double>& factors = grid.factors;
@@ -36,16 +55,17 @@ TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& o
       path.predictions = scorer.predictions();
       scorer.keep();
     }
-    if (path.best < 0 || !options.factors.empty() || last < 3) continue;
+    if (path.best < 0 || !options.factors.empty() || last < points_to_judge) continue;
     const double least = path.points[path.best].score;
     const double fall = path.points[last - 1].score - point.score;
-    const bool used_up = !(point.saturation < 0.85 && point.df < 0.95 * static_cast<double>(problem.columns()));
-    const bool turned = used_up && last >= std::max(path.best, grid.lead) + 3 && !(fall > 0) &&
-                        !scorer.is_cheap() && !(point.score < least + 0.03 * std::abs(least));
-    const bool flat = std::abs(fall) <= 1e-4 * std::abs(path.points[0].score - point.score) &&
-                      std::abs(fall) <= 1e-3 * std::abs(point.score);
+    const bool used_up = !(point.saturation < interpolating_saturation &&
+                           point.df < most_columns_used * static_cast<double>(problem.columns()));
+    const bool turned = used_up && last >= std::max(path.best, grid.lead) + points_to_judge && !(fall > 0) &&
+                        !scorer.is_cheap() && !(point.score < least + clear_rise * std::abs(least));
+    const bool flat = std::abs(fall) <= flat_against_path * std::abs(path.points[0].score - point.score) &&
+                      std::abs(fall) <= flat_against_score * std::abs(point.score);
     path.still_falling = path.best == last && !flat;
-    if (turned || (flat && point.df > 0.99 * static_cast<double>(problem.columns()))) break;
+    if (turned || (flat && point.df > all_columns_used * static_cast<double>(problem.columns()))) break;
     const bool go_on = (path.still_falling && k + 1 < 2 * planned) || (!used_up && last < grid.longest_search);
     if (go_on && k + 1 == factors.size()) factors.push_back(factor * factors[1] / factors[0]);
   }
