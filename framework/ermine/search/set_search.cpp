@@ -15,7 +15,11 @@ std::vector<std::pair<Index, double>> rank_rows(const Problem& problem, const st
   std::erase_if(left, [&](Index i) { return weights[i] == 0; });
   Vector losses = Vector::Constant(std::ssize(left), undefined);
   Fit fitted{w, problem.x()(left, Eigen::all) * w};
-  leave_one_out(problem.only(left), fitted, problem.rows() <= 500 ? LooMethod::exact : LooMethod::one_step,
+  // Exact deletions cost n^2 in every round. The ranking only proposes rows, and a refit checks them, so one
+  // step serves on more rows.
+  constexpr int most_rows_ranked_exactly = 500;
+  leave_one_out(problem.only(left), fitted,
+                problem.rows() <= most_rows_ranked_exactly ? LooMethod::exact : LooMethod::one_step,
                 [&](const DeletionBlock& block) { losses(block.rows) = -goal.gains(fitted.w, block.changes); });
   std::vector<std::pair<Index, double>> ranked;
   for (const Index k : ascending_order(in(losses))) {
@@ -24,17 +28,23 @@ std::vector<std::pair<Index, double>> rank_rows(const Problem& problem, const st
   return ranked;
 }
 
-/// Singly at first. Later, a quarter of the rows that the goal seems to need, or an eighth of the set so far.
+/// How many rows to delete before ranking again. Larger batches save refits, but the ranking goes stale within
+/// a batch, which can make the set larger than it need be. So rows go singly at first. Later a batch is a
+/// fraction of the rows that the goal seems to need, and of the set so far.
 Index batch_size(const std::vector<std::pair<Index, double>>& ranked, Index chosen, double still_needed) {
   Index needed = 0;
   for (double gained = 0; needed < std::ssize(ranked) && gained < still_needed; ++needed)
     gained += ranked[needed].second;
-  return std::clamp<Index>(std::min(needed / 4, chosen / 2), 1,
-                           std::isinf(still_needed) ? 1 + chosen / 8 : std::ssize(ranked));
+  constexpr int batches_to_goal = 4;
+  constexpr int set_per_batch = 2;
+  constexpr int set_per_batch_without_goal = 8;
+  return std::clamp<Index>(
+      std::min(needed / batches_to_goal, chosen / set_per_batch), 1,
+      std::isinf(still_needed) ? 1 + chosen / set_per_batch_without_goal : std::ssize(ranked));
 }
 
 void put_back_needless(const Problem& problem, const SearchGoal& goal, FoundSet& found) {
-  constexpr Index most_trials = 60;
+  constexpr Index most_trials = 60;  // each costs a refit, so only the latest rows are tried
   const Index first = std::max<Index>(0, std::ssize(found.rows) - most_trials);
   for (Index k = std::ssize(found.rows) - 1; k >= first && found.rows.size() > 1; --k) {
     std::vector<Index> fewer = found.rows;
@@ -52,7 +62,8 @@ void put_back_needless(const Problem& problem, const SearchGoal& goal, FoundSet&
 
 FoundSet search_set(const Problem& problem, const Fit& fitted, const SearchGoal& goal, Index most_rows) {
   FoundSet found{{}, {0}, {goal.value(fitted.w)}, fitted.w};
-  most_rows = std::min(most_rows, problem.rows() - 3);
+  constexpr int fewest_rows_left = 3;  // ranking deletes one more, and a fit needs two
+  most_rows = std::min(most_rows, problem.rows() - fewest_rows_left);
   Progress progress("searching for a set of rows", most_rows);
   while (std::ssize(found.rows) < most_rows && !found.reached) {
     const auto ranked = rank_rows(problem, found.rows, found.w, goal);
