@@ -13,8 +13,10 @@ Vector Anderson::next(const Vector& point, Vector f) {
       add_multiple(-share, in(known.of_f), out(added.of_f));
       add_multiple(-share, in(known.of_result), out(added.of_result));
     }
-    // If the older differences all but hold the new one, what is left is f's nonlinearity: start afresh.
-    if (const double rest = added.of_f.norm(); rest > 1e-3 * whole) {
+    // If the new difference lies almost in the span of the older ones, what is left of it comes from f's
+    // nonlinearity and tells nothing about its slope. Then start afresh.
+    constexpr double least_new_part = 1e-3;  // of its length; dividing by less would magnify the nonlinearity
+    if (const double rest = added.of_f.norm(); rest > least_new_part * whole) {
       differences_.push_back({added.of_f / rest, added.of_result / rest});
     } else {
       differences_.clear();

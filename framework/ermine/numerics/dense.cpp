@@ -24,7 +24,8 @@ Vector column_squares(const MatrixIn& x, In weights) {
 
 Matrix columns_of(const MatrixIn& x, const std::vector<Index>& columns) {
   Matrix copy(x.rows(), std::ssize(columns));
-  parallel_blocks(x.rows(), 1 + 100000 / (1 + x.cols()), [&](Index first, Index size) {
+  constexpr int entries_per_copy = 100000;  // enough work to repay handing a block to a thread
+  parallel_blocks(x.rows(), 1 + entries_per_copy / (1 + x.cols()), [&](Index first, Index size) {
     for (Index i = first; i < first + size; ++i) {
       for (Index k = 0; k < copy.cols(); ++k) copy(i, k) = x(i, columns[k]);
     }
@@ -33,9 +34,12 @@ Matrix columns_of(const MatrixIn& x, const std::vector<Index>& columns) {
 }
 
 Matrix weighted_gram(const MatrixIn& x, const Vector& weights) {
-  constexpr Index tile_rows = 512;
+  constexpr Index tile_rows = 512;  // enough for a fast product, and the scaled copy stays small
   const auto columns = static_cast<int>(x.cols());
-  if (x.size() > 0 && columns > 256 && weights.minCoeff() == weights.maxCoeff()) {  // no scaled copy is needed
+  // With equal weights no scaled copy is needed, and one call does it all. Few columns still go the way below,
+  // for its threads.
+  constexpr int few_columns = 256;
+  if (x.size() > 0 && columns > few_columns && weights.minCoeff() == weights.maxCoeff()) {
     Matrix sum = Matrix::Zero(columns, columns);
     cblas_dsyrk(CblasRowMajor, CblasUpper, CblasTrans, columns, static_cast<int>(x.rows()), weights[0],
                 x.data(), static_cast<int>(x.outerStride()), 1, sum.data(), columns);
@@ -47,7 +51,8 @@ Matrix weighted_gram(const MatrixIn& x, const Vector& weights) {
   }
   // OpenBLAS threads a narrow product badly, so narrow ones are summed from shares of the rows instead.
   const Index count = std::ssize(rows);
-  const Index shares = columns <= 1024 && count >= 2 * tile_rows ? 2 : 1;
+  constexpr int most_narrow_columns = 1024;  // each share needs a d x d sum of its own
+  const Index shares = columns <= most_narrow_columns && count >= 2 * tile_rows ? 2 : 1;
   std::vector<Matrix> sums(shares);
   parallel_for(shares, [&](Index share) {
     sums[share].setZero(columns, columns);
@@ -91,7 +96,8 @@ std::vector<Index> first_equal_rows(const MatrixIn& x) {
     return std::string_view(reinterpret_cast<const char*>(x.row(i).data()), x.cols() * sizeof(double));
   };
   std::vector<std::size_t> hashes(x.rows());
-  parallel_blocks(x.rows(), 1 + 200000 / (1 + x.cols()), [&](Index first, Index size) {
+  constexpr int entries_per_hashing = 200000;  // enough work to repay handing a block to a thread
+  parallel_blocks(x.rows(), 1 + entries_per_hashing / (1 + x.cols()), [&](Index first, Index size) {
     for (Index i = first; i < first + size; ++i) hashes[i] = std::hash<std::string_view>()(bytes(i));
   });
   const auto hash = [&](Index i) { return hashes[i]; };

@@ -25,9 +25,11 @@ double reciprocal_condition(const Matrix& upper) {
 
 /// R of the QR factorisation of the weighted rows under diag(sqrt(ridge)), a tile of rows at a time.
 Matrix triangle_of_rows(const MatrixIn& x, const Vector& weights, const Vector& ridge) {
-  constexpr Index tile_rows = 1024;
+  constexpr Index tile_rows = 1024;  // enough for fast products, and the weighted copy stays small
   const auto columns = static_cast<int>(x.cols());
-  const int panel = std::min(columns, 48);
+  // LAPACK's block size, which affects only the speed.
+  constexpr int panel_columns = 48;
+  const int panel = std::min(columns, panel_columns);
   Eigen::MatrixXd triangle = ridge.cwiseSqrt().asDiagonal();
   Eigen::MatrixXd reflectors(panel, columns);
   Eigen::MatrixXd work(panel, columns);
@@ -44,7 +46,8 @@ Matrix triangle_of_rows(const MatrixIn& x, const Vector& weights, const Vector& 
 /// A cheap proof of good conditioning: scaled to a unit diagonal, M has eigenvalues of at least ridge /
 /// diagonal.
 bool ridge_dominates(const Vector& diagonal, const Vector& ridge) {
-  return (ridge.array() > 1e-4 * diagonal.array()).all();
+  constexpr double least_ridge_share = 1e-4;  // then M's condition number, so scaled, is at most 1e4 d
+  return (ridge.array() > least_ridge_share * diagonal.array()).all();
 }
 
 std::optional<Matrix> safe_cholesky(Matrix upper, const Vector& ridge) {
@@ -61,7 +64,8 @@ std::optional<Matrix> safe_cholesky(Matrix upper, const Vector& ridge) {
 void solve_from_right(const Matrix& upper, const Matrix& inverse, MatrixOut rows, CBLAS_TRANSPOSE transpose) {
   const auto size = static_cast<int>(upper.rows());
   if (size == 0) return;
-  parallel_blocks(rows.rows(), 1024, [&](Index first, Index count) {
+  constexpr int block_rows = 1024;  // enough for BLAS to run at the speed of a matrix product
+  parallel_blocks(rows.rows(), block_rows, [&](Index first, Index count) {
     const bool multiply = inverse.size() > 0;
     (multiply ? cblas_dtrmm : cblas_dtrsm)(CblasRowMajor, CblasRight, CblasUpper, transpose, CblasNonUnit,
                                            static_cast<int>(count), size, 1,
@@ -97,14 +101,18 @@ std::optional<Factor> Factor::of(const MatrixIn& x, const Vector& weights, const
   if (auto upper = safe_cholesky(std::move(gram), ridge)) {
     Factor factor(std::move(*upper), true);
     // A product with R^-1 is much quicker than a triangular solve, so it pays where there are many rows.
-    if (x.rows() >= 4 * x.cols()) {
+    constexpr int rows_per_column_to_invert = 4;
+    if (x.rows() >= rows_per_column_to_invert * x.cols()) {
       factor.inverse_ = factor.upper_;
       invert_triangle(factor.inverse_);
     }
     return factor;
   }
   Matrix upper = triangle_of_rows(x, weights, ridge);
-  if (!(reciprocal_condition(upper) > rank_limit / 100)) return std::nullopt;
+  // Columns that `redundant_columns` keeps should pass here too, and a condition number can be worse than any
+  // one column shows.
+  constexpr int rank_margin = 100;
+  if (!(reciprocal_condition(upper) > rank_limit / rank_margin)) return std::nullopt;
   return Factor(std::move(upper));
 }
 

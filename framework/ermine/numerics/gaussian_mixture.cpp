@@ -27,19 +27,36 @@ ERMINE_VECTORISED double mixture_cdf(double x, In weights, In means, In precisio
 }  // namespace
 
 void GaussianMixture::add(double weight, double mean, double variance) {
-  if (!(weight > 1e-13)) return;
+  // Far below any table's tolerance, even summed over many components.
+  constexpr double least_added_weight = 1e-13;
+  if (!(weight > least_added_weight)) return;
   const double offset = mean - spike_;
   if (variance == 0) {
     point_masses_[mean] += weight;
     return;
   }
-  // Alike means within a third of a width in the mean, and within a quarter in the width. The width is the
-  // standard deviation, or a hundredth of the distance from the spike. Light components may be cruder.
-  const double width = std::sqrt(variance) + std::abs(offset) / 100;
-  const unsigned dropped_bits = weight > 1e-7 ? 50 : 52;
+
+  // Components that are alike are merged into one with the same weight, mean and variance. They are alike if
+  // their widths share a size class and their means share a cell. A size class keeps the exponent and the
+  // leading bits of the width. Light components hardly affect the result, so their classes and cells are
+  // coarser.
+  //
+  // A width is the standard deviation plus a part of the distance from the spike, which bounds the number of
+  // cells.
+  constexpr int most_widths_from_spike = 100;
+  const double width = std::sqrt(variance) + std::abs(offset) / most_widths_from_spike;
+  constexpr double light_weight = 1e-7;
+  const bool heavy = weight > light_weight;
+  constexpr int dropped_if_heavy = 50;  // of a double's 52; so there are four classes for each doubling
+  constexpr int dropped_if_light = 52;  // one class for each doubling
+  const unsigned dropped_bits = heavy ? dropped_if_heavy : dropped_if_light;
   const std::uint64_t size_class = std::bit_cast<std::uint64_t>(width) >> dropped_bits << dropped_bits;
-  const double place = std::floor(offset / std::bit_cast<double>(size_class) * (weight > 1e-7 ? 3 : 0.5));
-  Sums& sums = merged_[size_class + static_cast<std::uint64_t>(place + 4096) * 2 + (weight > 1e-7 ? 1 : 0)];
+  constexpr int cells_per_width_if_heavy = 3;
+  constexpr double cells_per_width_if_light = 0.5;
+  const double place = std::floor(offset / std::bit_cast<double>(size_class) *
+                                  (heavy ? cells_per_width_if_heavy : cells_per_width_if_light));
+  constexpr int place_shift = 4096;  // makes every place positive; the key holds it in the dropped bits
+  Sums& sums = merged_[size_class + static_cast<std::uint64_t>(place + place_shift) * 2 + (heavy ? 1 : 0)];
   sums.weight += weight;
   sums.first += weight * offset;
   sums.second += weight * (offset * offset + variance);
@@ -51,10 +68,13 @@ void GaussianMixture::finish() {
   for (const auto& [x, weight] : point_masses_) total += weight;
   for (auto& [x, weight] : point_masses_) weight /= total;
   for (const auto& [key, sums] : merged_) {
-    if (sums.weight < 1e-10 * total) continue;
+    constexpr double least_kept_share = 1e-10;  // too light to show in a table
+    if (sums.weight < least_kept_share * total) continue;
     const double offset = sums.first / sums.weight;
-    const double variance =
-        std::max(sums.second / sums.weight - square(offset), 1e-14 * square(offset) + 1e-300);
+    constexpr double variance_rounding = 1e-14;  // the subtraction below leaves this much of the squared mean
+    constexpr double least_variance = 1e-300;    // keeps the precision finite
+    const double variance = std::max(sums.second / sums.weight - square(offset),
+                                     variance_rounding * square(offset) + least_variance);
     weights_.push_back(sums.weight / total);
     means_.push_back(offset);
     precisions_.push_back(1 / std::sqrt(variance));
@@ -67,12 +87,14 @@ double GaussianMixture::cdf(double x, bool strictly) const {
   return std::min(sum, 1.0);
 }
 
-// Halving distances from the spike out to the far tails, and the larger point masses.
+// The spike, the larger point masses, and points whose distances from the spike shrink geometrically from the
+// far tails inwards.
 std::vector<double> GaussianMixture::starting_grid() const {
   double low = 0;
   double high = 0;
   for (std::size_t k = 0; k < weights_.size(); ++k) {
-    const double reach = std::sqrt(std::max(0.0, 2 * std::log(weights_[k] / 1e-9))) / precisions_[k];
+    constexpr double tail_mass = 1e-9;  // the grid ends where a component has about this much left
+    const double reach = std::sqrt(std::max(0.0, 2 * std::log(weights_[k] / tail_mass))) / precisions_[k];
     low = std::min(low, means_[k] - reach);
     high = std::max(high, means_[k] + reach);
   }
@@ -80,10 +102,13 @@ std::vector<double> GaussianMixture::starting_grid() const {
   for (const auto& [place, weight] : point_masses_) {
     low = std::min(low, place - spike_);
     high = std::max(high, place - spike_);
-    if (weight > 1e-3) grid.push_back(place);
+    constexpr double large_point_mass = 1e-3;  // gets a grid point at once; refinement finds the smaller ones
+    if (weight > large_point_mass) grid.push_back(place);
   }
   for (const double end : {low, high}) {
-    for (int k = 0; k < 16; ++k) grid.push_back(spike_ + end * std::pow(0.75, k));
+    constexpr int points_per_side = 16;  // down to about a hundredth of the range
+    constexpr double distance_ratio = 0.75;
+    for (int k = 0; k < points_per_side; ++k) grid.push_back(spike_ + end * std::pow(distance_ratio, k));
   }
   return panel_edges(spike_ + low, spike_ + high, grid);
 }

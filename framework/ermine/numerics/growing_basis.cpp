@@ -15,7 +15,7 @@ void GrowingBasis::take_out(Index first, MatrixOut rows, MatrixOut coordinates) 
 
 // Gram-Schmidt, by blocks so that most of the work is matrix products.
 Matrix GrowingBasis::add(Matrix rows) {
-  constexpr Index block = 32;
+  constexpr Index block = 32;  // larger blocks make faster products, but leave more to do row by row
   const Vector lengths = rows.rowwise().norm();
   Matrix coordinates = Matrix::Zero(rows.rows(), vectors_.rows());
   for (Index first = 0; first < rows.rows(); first += block) {
@@ -25,9 +25,11 @@ Matrix GrowingBasis::add(Matrix rows) {
     for (Index i = first; i < first + count; ++i) {
       take_out(older, rows.row(i), coordinates.row(i));
       // Where little is left, the rounding along older vectors is no longer small beside it.
-      if (rows.row(i).norm() < 1e-3 * lengths[i]) take_out(0, rows.row(i), coordinates.row(i));
+      constexpr double little_left = 1e-3;  // of the row's length
+      if (rows.row(i).norm() < little_left * lengths[i]) take_out(0, rows.row(i), coordinates.row(i));
       const double rest = rows.row(i).norm();
-      if (!(rest > 1e-13 * lengths[i])) continue;
+      constexpr double only_rounding = 1e-13;  // a smaller remainder is no new direction
+      if (!(rest > only_rounding * lengths[i])) continue;
       coordinates(i, size_) = rest;
       vectors_.row(size_++) = rows.row(i) / rest;
     }

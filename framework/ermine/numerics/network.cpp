@@ -11,6 +11,17 @@
 namespace ermine {
 namespace {
 
+/// The weight of the latest batch in the running means and variances; the usual choice.
+constexpr double running_update = 0.1;
+/// Adam's settings are those that Kingma and Ba (2015) recommend. Each update is 1 minus its decay.
+constexpr double adam_step = 1e-3;
+constexpr double adam_first_decay = 0.9;
+constexpr double adam_second_decay = 0.999;
+constexpr double adam_first_update = 0.1;
+constexpr double adam_second_update = 0.001;
+constexpr double adam_floor = 1e-8;
+
+/// Batch normalisation adds this to each variance, so that a constant unit is not divided by zero.
 constexpr double variance_floor = 1e-5;
 
 /// result (m x n) = a b, each perhaps transposed, with k the shared size.
@@ -35,8 +46,9 @@ std::vector<double> column_means(Index rows, Index columns, const Function& func
 }  // namespace
 
 Network::Network(Index inputs, Index width, Index hidden_layers, Random& random) : width_(width) {
+  constexpr int parameter_copies = 5;  // the parameters, their gradient, Adam's two moments, and room to grow
   require_memory(
-      5 * static_cast<double>(width) *
+      parameter_copies * static_cast<double>(width) *
           (static_cast<double>(inputs) + static_cast<double>(width) * static_cast<double>(hidden_layers)),
       "", "the network");
   const auto add_uniform = [&](Index count, Index fan_in) {
@@ -86,8 +98,8 @@ double Network::loss(const RowMatrix& x, In y, std::vector<double>& gradient) {
         column_means(rows, width_, [&](Index i, Index j) { return square(values(i, j) - means[j]); }));
     outputs.push_back(activate(layer, values, means, variances.back()));
     for (Index j = 0; j < width_; ++j) {
-      layer.means[j] += 0.1 * (means[j] - layer.means[j]);
-      layer.variances[j] += 0.1 * (variances.back()[j] * count / (count - 1) - layer.variances[j]);
+      layer.means[j] += running_update * (means[j] - layer.means[j]);
+      layer.variances[j] += running_update * (variances.back()[j] * count / (count - 1) - layer.variances[j]);
     }
   }
 
@@ -146,13 +158,14 @@ void Network::train(const RowMatrix& x, In y, Index epochs, Index batch, Random&
     std::vector<double> labels;
     for (const Index i : rows) labels.push_back(y[i]);
     loss(x.only(rows), labels, gradient);
-    const double rate = 1e-3 / (1 - std::pow(0.9, step + 1));
-    const double unbias = 1 / (1 - std::pow(0.999, step + 1));
-    parallel_blocks(std::ssize(parameters_), 1 << 18, [&](Index start, Index size) {
+    const double rate = adam_step / (1 - std::pow(adam_first_decay, step + 1));
+    const double unbias = 1 / (1 - std::pow(adam_second_decay, step + 1));
+    constexpr int block_parameters = 1 << 18;  // enough work to repay handing a block to a thread
+    parallel_blocks(std::ssize(parameters_), block_parameters, [&](Index start, Index size) {
       for (Index k = start; k < start + size; ++k) {
-        first_moments[k] += 0.1 * (gradient[k] - first_moments[k]);
-        second_moments[k] += 0.001 * (square(gradient[k]) - second_moments[k]);
-        parameters_[k] -= rate * first_moments[k] / (std::sqrt(unbias * second_moments[k]) + 1e-8);
+        first_moments[k] += adam_first_update * (gradient[k] - first_moments[k]);
+        second_moments[k] += adam_second_update * (square(gradient[k]) - second_moments[k]);
+        parameters_[k] -= rate * first_moments[k] / (std::sqrt(unbias * second_moments[k]) + adam_floor);
       }
     });
     progress.advance(1);
@@ -162,7 +175,8 @@ void Network::train(const RowMatrix& x, In y, Index epochs, Index batch, Random&
 RowMatrix Network::features(const RowMatrix& x) const {
   require_memory(2 * static_cast<double>(x.rows()) * static_cast<double>(width_), "", "the network's features");
   RowMatrix all(x.rows(), width_);
-  parallel_blocks(x.rows(), 512, [&](Index first, Index size) {
+  constexpr int block_rows = 512;  // enough for fast products, and the layers' outputs stay small
+  parallel_blocks(x.rows(), block_rows, [&](Index first, Index size) {
     RowMatrix output;
     for (const Layer& layer : layers_) {
       RowMatrix values = linear(layer, output.empty() ? x.row(first).data() : output.data(), size);

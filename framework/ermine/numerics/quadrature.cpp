@@ -12,7 +12,7 @@ namespace ermine {
 namespace {
 
 constexpr Index kronrod_points = 21;
-constexpr Index most_panels = 200;
+constexpr Index most_panels = 200;  // ends the halving where rounding keeps the error above the tolerance
 
 struct KronrodPanel {
   double low;
@@ -66,7 +66,8 @@ std::vector<Atom> gauss_rule(std::vector<double> diagonal, std::vector<double> o
 }
 
 const std::vector<Atom>& legendre_rule(int points) {
-  thread_local std::array<std::vector<Atom>, 65> rules;
+  constexpr int most_points = 64;  // as the header promises
+  thread_local std::array<std::vector<Atom>, most_points + 1> rules;
   std::vector<Atom>& rule = rules.at(points);
   if (rule.empty()) {
     std::vector<double> off_diagonal;
@@ -74,12 +75,6 @@ const std::vector<Atom>& legendre_rule(int points) {
     rule = gauss_rule(std::vector<double>(points, 0.5), off_diagonal);
   }
   return rule;
-}
-
-std::vector<Atom> hermite_rule(int points) {
-  std::vector<double> off_diagonal;
-  for (int k = 1; k < points; ++k) off_diagonal.push_back(std::sqrt(k));
-  return gauss_rule(std::vector<double>(points), off_diagonal);
 }
 
 std::vector<double> panel_edges(double low, double high, std::vector<double> inner) {

@@ -52,7 +52,11 @@ std::vector<double> evaluate_nearby(const std::function<double(const Point3&)>& 
     return values;
   };
   if (points.empty()) return {};
-  for (const int degree : {5, 9}) {
+  // The cheaper interpolant is tried first. A grid needs (degree + 1)^3 values, so one beyond these would
+  // seldom be cheaper than the points themselves.
+  constexpr int low_degree = 5;
+  constexpr int high_degree = 9;
+  for (const int degree : {low_degree, high_degree}) {
     std::array<std::vector<double>, 3> axes;
     std::vector<Point3> checks;  // the outermost points, where an interpolant is at its worst
     for (int axis = 0; axis < 3; ++axis) {
@@ -67,6 +71,7 @@ std::vector<double> evaluate_nearby(const std::function<double(const Point3&)>& 
         for (const double c : axes[2]) grid.push_back({a, b, c});
       }
     }
+    // Interpolation must save at least half of the evaluations.
     if (2 * grid.size() > points.size()) break;
     const std::vector<double> grid_values = directly(grid);
     const std::vector<double> truth = directly(checks);

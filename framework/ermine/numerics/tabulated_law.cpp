@@ -29,7 +29,9 @@ double TabulatedLaw::smoothly_at(double value) const {
   const auto slope_towards = [&](Index k) {
     if (k < 1 || k >= std::ssize(x) || x[k] == x[k - 1] || own == 0) return own;
     const double other = (cdf[k] - cdf[k - 1]) / (x[k] - x[k - 1]);
-    return own * std::min(3.0, std::pow(other / own, width / (width + x[k] - x[k - 1])));
+    // A cubic stays monotone if its end slopes are at most three times its mean slope (Fritsch and Carlson).
+    constexpr double steepest_end = 3.0;
+    return own * std::min(steepest_end, std::pow(other / own, width / (width + x[k] - x[k - 1])));
   };
   const double t = (value - x[after - 1]) / width;
   return at(value) + width * t * (1 - t) *
