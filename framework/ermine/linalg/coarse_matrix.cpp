@@ -9,10 +9,11 @@ namespace {
 /// Gives the row's scale.
 ERMINE_VECTORISED double round_row(const double* row, const double* factors, Index count,
                                    std::int16_t* levels) {
-  double largest = 1e-300;
+  double largest = 1e-300;  // not 0, so that a row of zeros can be divided by it
 #pragma omp simd reduction(max : largest)
   for (Index j = 0; j < count; ++j) largest = std::max(largest, std::abs(row[j] * factors[j]));
-  const double per_unit = 32767 / largest;
+  constexpr int highest_level = 32767;  // the largest 16-bit integer
+  const double per_unit = highest_level / largest;
 #pragma omp simd
   for (Index j = 0; j < count; ++j) {
     const double level = row[j] * factors[j] * per_unit;

@@ -3,9 +3,15 @@
 
 // Row-major x is LAPACK's x', and x' = QR.
 namespace ermine {
+namespace {
+
+/// LAPACK's block size, which affects only the speed.
+constexpr int panel_rows = 96;
+
+}  // namespace
 
 RowBasis::RowBasis(const MatrixIn& wide)
-    : reflectors_(wide), blocks_(std::min<Index>(wide.rows(), 96), wide.rows()) {
+    : reflectors_(wide), blocks_(std::min<Index>(wide.rows(), panel_rows), wide.rows()) {
   const auto length = static_cast<int>(wide.cols());
   const auto panel = static_cast<int>(blocks_.rows());
   Vector work(blocks_.size());
