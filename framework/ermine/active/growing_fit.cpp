@@ -27,9 +27,11 @@ void add_to_inverse(MatrixOf<Scalar>& inverse, const Vector& row, double curvatu
 GrowingFit::GrowingFit(const Problem& pool, Index capacity)
     : pool_(pool), w_(Vector::Zero(pool.columns())), rms_(pool.features->rms()) {
   const Index penalised = pool.penalised();
+  // A basis of the rows' span costs a projection for each row, so it must save a quarter of the columns.
   const bool few = capacity > 0 && 4 * capacity < 3 * penalised;
   const Index columns = few ? capacity + pool.columns() - penalised : pool.columns();
-  require_memory(4 * static_cast<double>(columns) * static_cast<double>(pool.columns()), "",
+  constexpr int inverse_copies = 4;  // the Hessian, its inverse, the preconditioner and the basis
+  require_memory(inverse_copies * static_cast<double>(columns) * static_cast<double>(pool.columns()), "",
                  "the Hessian's inverse");
   if (few) {
     basis_.emplace(capacity, penalised);
@@ -81,7 +83,10 @@ void GrowingFit::rebuild(const Problem& own) {
   Matrix hessian = weighted_gram(own.x(), own.curvatures(own.x() * own_w_));
   ridge_ = ridge_strength(*own.penalty).value() * own.weights.sum();
   hessian.diagonal() += own.on_penalised(ridge_);
-  if (own.intercept()) hessian(own.penalised(), own.penalised()) += 1e-3;  // no row may have any curvature
+  // Keeps the Hessian regular when no row has curvature. It is small beside one row's usual curvature, and the
+  // fitted coefficients do not depend on it.
+  constexpr double intercept_ridge = 1e-3;
+  if (own.intercept()) hessian(own.penalised(), own.penalised()) += intercept_ridge;
   if (!invert_in_place(hessian))
     throw ComputeError("the Hessian is singular. Strengthen the ridge penalty, or standardise");
   inverse_ = std::move(hessian);
@@ -108,10 +113,14 @@ void GrowingFit::add(const std::vector<Index>& rows) {
 }
 
 void GrowingFit::refit(const Problem& own, double constant, Index arrivals) {
-  const SerialScope small(own.x().size() < 40000);
+  constexpr int fewest_entries_for_threads = 40000;  // below this, threads are not worth waking
+  const SerialScope small(own.x().size() < fewest_entries_for_threads);
+  // The updated inverse keeps each row's curvature as it was on arrival. So it is rebuilt whenever the rows
+  // have grown by a fifth, and by more than two.
   const bool stale = !has_fit_ || own.rows() > rows_at_rebuild_ * 6 / 5 + 2;
   Solution solution{own_w_};
-  if (has_fit_ && 4 * arrivals < own.rows()) {
+  constexpr int rows_per_arrival = 4;  // with more new rows, the old inverse is a poor preconditioner
+  if (has_fit_ && rows_per_arrival * arrivals < own.rows()) {
     Vector z = Vector::Zero(own.rows());
     z.tail(arrivals) = own.x().bottomRows(arrivals) * own_w_;
     const Vector curvatures = own.curvatures(z);
@@ -121,10 +130,13 @@ void GrowingFit::refit(const Problem& own, double constant, Index arrivals) {
     }
     const Yardstick yardstick(own, constant);
     const double total = own.weights.sum();
-    solution = quasi_newton(own, yardstick, own_w_, yardstick.aim(default_tolerance), 60, [&](Vector& v) {
-      const double length = v.norm() + 1e-300;
-      v = total * length * (preconditioner_ * (v / length).cast<float>()).cast<double>();
-    });
+    constexpr int most_passes = 60;  // after that, the general solver takes over and the inverse is rebuilt
+    solution =
+        quasi_newton(own, yardstick, own_w_, yardstick.aim(default_tolerance), most_passes, [&](Vector& v) {
+          constexpr double tiny_length = 1e-300;  // v goes in at unit length, to suit floats; this avoids 0 / 0
+          const double length = v.norm() + tiny_length;
+          v = total * length * (preconditioner_ * (v / length).cast<float>()).cast<double>();
+        });
   }
   own_w_ = solution.outcome == Outcome::converged ? solution.w : fit(own, default_tolerance, solution.w).w;
   has_fit_ = true;

@@ -6,10 +6,17 @@
 namespace ermine {
 namespace {
 
+/// Candidates offered for each row to be chosen, so that a batch can pass over near-copies. More would choose a
+/// little better, and each costs a score.
+constexpr int candidates_per_pick = 10;
+
 /// Two rows are near-copies if they are closer than a third of their length.
 bool near_copies(const Problem& pool, Index a, Index b) {
   const auto first = pool.x().row(a).head(pool.penalised());
-  return 9 * (first - pool.x().row(b).head(pool.penalised())).squaredNorm() <= first.squaredNorm();
+  // 3 squared.
+  constexpr int squared_length_ratio = 9;
+  return squared_length_ratio * (first - pool.x().row(b).head(pool.penalised())).squaredNorm() <=
+         first.squaredNorm();
 }
 
 }  // namespace
@@ -58,15 +65,21 @@ std::vector<Index> Learner::at_random(Index count) {
 }
 
 std::vector<Index> Learner::shortlist(Index count) {
-  const Index size = std::min(pool_.rows(), traits_.shortlist + 10 * (count - 1));
+  const Index size = std::min(pool_.rows(), traits_.shortlist + candidates_per_pick * (count - 1));
   if (!screen_) return at_random(size);
+  // From here on, a pass over the pool costs much more than a refit.
+  constexpr int large_pool_entries = 4000000;
   // A large pool is screened only as the labels grow by a twentieth. In between, the nearest are sought among a
   // longer list from the last screen.
-  const bool large = pool_.x().size() > 4000000;
+  const bool large = pool_.x().size() > large_pool_entries;
   const Index labels = std::ssize(fit_.rows());
   std::erase_if(near_, [&](Index i) { return taken_[i] != 0; });
-  if (!large || 20 * labels > 21 * screened_at_ || std::ssize(near_) < 2 * size) {
-    near_ = screen_->nearest(fit_.w(), large ? 200 + 10 * size : size, taken_);
+  const bool grown_by_a_twentieth = 20 * labels > 21 * screened_at_;
+  if (!large || grown_by_a_twentieth || std::ssize(near_) < 2 * size) {
+    // The longer list must still hold the nearest rows after the boundary has moved a little.
+    constexpr int spare_rows = 200;
+    constexpr int list_ratio = 10;
+    near_ = screen_->nearest(fit_.w(), large ? spare_rows + list_ratio * size : size, taken_);
     screened_at_ = labels;
   }
   std::vector<std::tuple<double, Index, Index>> exact;
@@ -81,7 +94,7 @@ std::vector<Index> Learner::shortlist(Index count) {
 std::vector<Pick> Learner::choose(Index count) {
   check_interrupt();
   std::vector<Pick> picks;
-  offer_.present(fit_.has_fit() ? shortlist(count) : at_random(10 * count));
+  offer_.present(fit_.has_fit() ? shortlist(count) : at_random(candidates_per_pick * count));
   const std::vector<Index>& rows = offer_.rows();
   enum Standing { chosen, copy, fresh };
   std::vector<Standing> standings(rows.size(), fresh);
@@ -92,7 +105,9 @@ std::vector<Pick> Learner::choose(Index count) {
       return std::tuple(standings[k], std::isnan(scores[k]) ? -infinity : scores[k], -ranks_[rows[k]]);
     };
     Index best = 0;
-    for (Index k = 1; k < std::ssize(rows); ++k) best = key(k) > key(best) ? k : best;
+    for (Index k = 1; k < std::ssize(rows); ++k) {
+      if (key(k) > key(best)) best = k;
+    }
     picks.push_back(fit_.has_fit() ? Pick{rows[best], scores[best], offer_.predictions()[best]}
                                    : Pick{rows[best]});
     if (std::ssize(picks) == count) break;

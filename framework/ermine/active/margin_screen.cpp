@@ -10,7 +10,7 @@ namespace {
 
 /// Rows and w are scaled to at most this length, so that no product of two can overflow 32 bits.
 constexpr double longest = 32000;
-constexpr Index row_alignment = 32;
+constexpr Index row_alignment = 32;  // 64 bytes, so that vector loops have no remainder
 
 ERMINE_VECTORISED void integer_products(const std::int16_t* rows, Index count, Index columns,
                                         const std::int16_t* w, std::int32_t* result) {
@@ -23,7 +23,8 @@ ERMINE_VECTORISED void integer_products(const std::int16_t* rows, Index count, I
 
 /// Rounds to integers of that length. Gives the unit, and the length of what rounding lost.
 ERMINE_VECTORISED std::pair<double, double> quantise(In values, std::int16_t* integers) {
-  const double unit = std::sqrt(dot(values, values)) / longest + 1e-300;
+  constexpr double least_unit = 1e-300;  // so that a row of zeros can be divided by it
+  const double unit = std::sqrt(dot(values, values)) / longest + least_unit;
   const double per_unit = 1 / unit;
   double lost = 0;
 #pragma omp simd reduction(+ : lost)
@@ -42,7 +43,8 @@ MarginScreen::MarginScreen(const MatrixIn& x)
     : copy_(x.rows(), (x.cols() + row_alignment - 1) / row_alignment * row_alignment),
       units_(x.rows()),
       errors_(x.rows()) {
-  parallel_blocks(x.rows(), 2048, [&](Index first, Index size) {
+  constexpr int block_rows = 2048;  // enough work to repay handing a block to a thread
+  parallel_blocks(x.rows(), block_rows, [&](Index first, Index size) {
     copy_.middleRows(first, size).setZero();
     for (Index i = first; i < first + size; ++i)
       std::tie(units_[i], errors_[i]) = quantise(In(x.row(i).data(), x.cols()), copy_.row(i).data());
@@ -53,13 +55,16 @@ std::vector<Index> MarginScreen::nearest(const Vector& w, Index count, const std
   std::vector<std::int16_t> integers(copy_.cols());
   const auto [unit, lost] = quantise(in(w), integers.data());
   std::vector<std::int32_t> products(copy_.rows());
-  parallel_blocks(
-      copy_.rows(), std::max<Index>(copy_.rows() / 2 + 1, 500000 / copy_.cols()), [&](Index first, Index size) {
-        integer_products(copy_.row(first).data(), size, copy_.cols(), integers.data(), &products[first]);
-      });
+  constexpr int fewest_block_entries = 500000;  // a smaller block does not repay waking a thread
+  parallel_blocks(copy_.rows(), std::max<Index>(copy_.rows() / 2 + 1, fewest_block_entries / copy_.cols()),
+                  [&](Index first, Index size) {
+                    integer_products(copy_.row(first).data(), size, copy_.cols(), integers.data(),
+                                     &products[first]);
+                  });
   // |x.w - copy.integers| <= |x - copy| |integers| + |x| |w - integers|. Roundings point in no particular
   // direction, so in d dimensions the error is about that over sqrt(d); six times as much is allowed for.
-  const double share = std::min(1.0, 6 / std::sqrt(static_cast<double>(w.size())));
+  constexpr int error_margin = 6;
+  const double share = std::min(1.0, error_margin / std::sqrt(static_cast<double>(w.size())));
   const double length = unit * longest + lost;
   std::priority_queue<double> least_upper_bounds;
   std::vector<std::pair<double, Index>> lower_bounds;

@@ -7,7 +7,7 @@ namespace ermine {
 
 Offer::Offer(const Problem& pool, const GrowingFit& fit, SelectionAids aids, Random& random)
     : pool_(pool), fit_(fit), aids_(aids), random_(random), sample_(index_range(pool.rows())) {
-  constexpr Index largest_sample = 4000;
+  constexpr Index largest_sample = 4000;  // a mean over the pool is then good to a few percent
   random.shuffle(sample_);
   sample_.resize(std::min(pool.rows(), largest_sample));
 }
@@ -77,7 +77,8 @@ void Offer::pool_effects(const PoolWeight& weight, Out result) {
     for (Index k = 0; k < z.size(); ++k) {
       const double reach = scaled.row(k).dot(sample_x_.row(k));
       const double share = reach > 0 ? weight(z[k], c[k], reach) / static_cast<double>(z.size()) : 0;
-      scaled.row(k) = (share > 1e-200 ? std::sqrt(share) : 0) * sample_x_.row(k);
+      constexpr double least_share = 1e-200;  // smaller ones lead to subnormal numbers, which are slow
+      scaled.row(k) = (share > least_share ? std::sqrt(share) : 0) * sample_x_.row(k);
     }
     pool_matrix_ = factored ? std::move(scaled) : weighted_gram(scaled, Vector::Ones(z.size()));
     if (!factored) symmetrise(pool_matrix_);
@@ -90,8 +91,8 @@ void Offer::pool_effects(const PoolWeight& weight, Out result) {
 // The theory is that of Gaussian rows with sign labels, at this many labels; margins are matched by their
 // spread.
 void Offer::mean_influences(Out result) {
-  constexpr int steps = 80;
-  constexpr double farthest = 4;
+  constexpr int steps = 80;       // of the tabulated curve, which is read by linear interpolation
+  constexpr double farthest = 4;  // in standard deviations of the margin; few rows lie beyond
   if (aids_.error_rate == nullptr)
     throw InputError("", "the theory's curve is for two classes", "Choose another selector");
   if (std::exchange(curve_at_, fit_.rebuilds()) != fit_.rebuilds()) {
@@ -106,9 +107,12 @@ void Offer::mean_influences(Out result) {
       curve_.push_back(
           means_given(limit, {std::hypot(limit.point.m, limit.point.s) * farthest * k / steps}).influence);
   }
-  const double spread = std::sqrt(predictions_.cwiseAbs2().mean()) + 1e-300;
+  constexpr double least_spread = 1e-300;  // avoids 0 / 0 when all predictions are 0
+  const double spread = std::sqrt(predictions_.cwiseAbs2().mean()) + least_spread;
   for (Index k = 0; k < std::ssize(result); ++k) {
-    const double place = std::min(steps - 1e-9, std::abs(predictions_[k]) / spread * steps / farthest);
+    constexpr double inside_last_step = 1e-9;  // so that the point after `below` exists
+    const double place =
+        std::min(steps - inside_last_step, std::abs(predictions_[k]) / spread * steps / farthest);
     const auto below = static_cast<int>(place);
     result[k] = std::lerp(curve_[below], curve_[below + 1], place - below);
   }
