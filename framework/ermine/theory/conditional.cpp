@@ -38,14 +38,16 @@ std::vector<Atom> scale_given(const Limit& limit, const Margins& margins, int or
   double total = 0;
   for (Atom& sigma : sigmas) total += sigma.weight = std::exp(sigma.weight - highest);
   for (Atom& sigma : sigmas) sigma.weight /= total;
-  std::erase_if(sigmas, [](const Atom& sigma) { return sigma.weight < 1e-13; });
+  constexpr double least_weight = 1e-13;  // too light to show in any result
+  std::erase_if(sigmas, [](const Atom& sigma) { return sigma.weight < least_weight; });
   return sigmas;
 }
 
 /// Given g1, g2 is normal with mean m g1 / q and variance s^2 / q.
 void visit_rows(const Limit& limit, const Margins& margins, int order, const RowVisitor& visit) {
   const double length = std::hypot(limit.point.m, limit.point.s);
-  for (const Atom& sigma : scale_given(limit, margins, std::min(order, 12))) {
+  constexpr int most_scale_order = 12;  // every point of sigma multiplies the work
+  for (const Atom& sigma : scale_given(limit, margins, std::min(order, most_scale_order))) {
     if (margins.tau) {
       visit_labels(limit, sigma.weight, sigma.value, margins.omega, *margins.tau / sigma.value, 2 * order,
                    visit);
@@ -53,7 +55,7 @@ void visit_rows(const Limit& limit, const Margins& margins, int order, const Row
     }
     const double centre = limit.point.m * margins.omega / sigma.value / square(length);
     const double spread = limit.point.s / length;
-    std::vector<double> inner{-4, -2, 0, 2, 4};
+    std::vector<double> inner{-4, -2, 0, 2, 4};  // panel edges, in standard deviations
     for (const double jump : limit.setting.population.law->jumps()) {
       inner.push_back((jump / (sigma.value * limit.setting.population.signal) - centre) / spread);
     }
@@ -73,7 +75,9 @@ ConditionalLaws laws_at_order(const Limit& limit, const Margins& margins, int or
   // Where the label or sigma is continuous, the rule's points stand for a spread of forces, not for point
   // masses.
   const Population& population = limit.setting.population;
-  const double blur = population.law->labels() == Labels::real || !population.scale.parts.empty() ? 1e-6 : 0;
+  constexpr double relative_variance = 1e-6;  // a spread of a thousandth of the force
+  const double blur =
+      population.law->labels() == Labels::real || !population.scale.parts.empty() ? relative_variance : 0;
   GaussianMixture influence(limit.map.offset);
   GaussianMixture root_dfbeta(0);
   visit_rows(limit, margins, order, [&](double weight, Plane g, double u) {
@@ -82,14 +86,16 @@ ConditionalLaws laws_at_order(const Limit& limit, const Margins& margins, int or
   });
   influence.finish();
   root_dfbeta.finish();
-  return {influence.tabulate(5e-5), root_dfbeta.tabulate_square(5e-5)};
+  constexpr double table_tolerance = 5e-5;  // in probability; far finer than a figure or a sample can show
+  return {influence.tabulate(table_tolerance), root_dfbeta.tabulate_square(table_tolerance)};
 }
 
 }  // namespace
 
 ConditionalMeans means_given(const Limit& limit, const Margins& margins) {
   ConditionalMeans means{0, 0};
-  visit_rows(limit, margins, 16, [&](double weight, Plane g, double u) {
+  constexpr int order = 16;  // points in a panel; a mean is smooth, so it needs fewer than a law
+  visit_rows(limit, margins, order, [&](double weight, Plane g, double u) {
     means.influence += weight * limit.map.mean(g, u);
     means.dfbeta += weight * limit.map.v2 * u * u;
   });
@@ -97,8 +103,12 @@ ConditionalMeans means_given(const Limit& limit, const Margins& margins) {
 }
 
 ConditionalLaws laws_given(const Limit& limit, const Margins& margins) {
-  ConditionalLaws laws = laws_at_order(limit, margins, 32);
-  const ConditionalLaws rougher = laws_at_order(limit, margins, 20);
+  // Points in a panel. The gap between the two orders' laws estimates the rougher one's error, and so is a
+  // cautious estimate of the finer one's.
+  constexpr int fine_order = 32;
+  ConditionalLaws laws = laws_at_order(limit, margins, fine_order);
+  constexpr int rough_order = 20;
+  const ConditionalLaws rougher = laws_at_order(limit, margins, rough_order);
   for (const auto member : {&ConditionalLaws::influence, &ConditionalLaws::dfbeta}) {
     TabulatedLaw& law = laws.*member;
     double gap = 0;

@@ -6,11 +6,16 @@
 namespace ermine {
 namespace {
 
+/// Points in a panel of sigma, while the solution is only approached.
+constexpr int rough_scale_order = 4;
+
 struct Precision {
   int order;
   double tolerance;  ///< of the quadrature
   double last_step;  ///< Newton ends once its step is this small
 };
+/// `rough` only has to bring Newton's method close. The other two each give a full solution, and their
+/// difference is the accuracy that is reported.
 constexpr Precision rough{7, 1e-5, 1e-2};
 constexpr Precision coarse_precision{12, 1e-10, 1e-9};
 constexpr Precision fine_precision{18, 1e-12, 1e-11};
@@ -58,20 +63,29 @@ double size_of(const FixedPoint& point, const Eigen::Vector3d& step) {
 
 class PointSolver {
  public:
-  explicit PointSolver(const TheorySetting& setting) : setting_(setting), rule_(setting, 4) {}
+  explicit PointSolver(const TheorySetting& setting) : setting_(setting), rule_(setting, rough_scale_order) {}
 
   /// A rough solution, from a strong penalty downwards in steps as long as Newton's method can follow.
   FixedPoint approach() {
     const double target = setting_.lambda;
     if (const auto direct = rough_solution(first_guess(target), target)) return *direct;
-    double lambda = std::max(10 * target, 1.0);
+    // A stronger penalty makes the equations easier, so the start is sought upwards.
+    constexpr int penalty_ratio = 10;
+    double lambda = std::max(penalty_ratio * target, 1.0);
     std::optional<FixedPoint> point = rough_solution(first_guess(lambda), lambda);
-    for (int attempt = 0; attempt < 8 && !point; ++attempt) {
-      lambda *= 10;
+    constexpr int most_attempts = 8;
+    for (int attempt = 0; attempt < most_attempts && !point; ++attempt) {
+      lambda *= penalty_ratio;
       point = rough_solution(first_guess(lambda), lambda);
     }
-    for (double factor = 4; point && factor > 1.01;) {
-      const double next = lambda / factor <= std::max(target, 1e-9) ? target : lambda / factor;
+    // Each step divides lambda by a factor, which is squared after a success and has its root taken after a
+    // failure. Near 1, no progress is left to make.
+    constexpr int first_factor = 4;
+    constexpr double least_factor = 1.01;
+    for (double factor = first_factor; point && factor > least_factor;) {
+      // Division never reaches a target of 0, so from here it is tried.
+      constexpr double nearly_unpenalised = 1e-9;
+      const double next = lambda / factor <= std::max(target, nearly_unpenalised) ? target : lambda / factor;
       const std::optional<FixedPoint> found = rough_solution(*point, next);
       if (found && next == target) return *found;
       if (found) {
@@ -80,7 +94,8 @@ class PointSolver {
       } else if (next == 0) {
         break;
       }
-      factor = found ? std::min(10.0, factor * factor) : std::sqrt(factor);
+      constexpr double largest_factor = 10.0;
+      factor = found ? std::min(largest_factor, factor * factor) : std::sqrt(factor);
     }
     throw ComputeError(
         fmt::format("the limiting equations could not be solved below lambda = {:.3g}; there may be no "
@@ -91,8 +106,13 @@ class PointSolver {
  private:
   /// A few plain iterations, which are safe but slow near the end.
   FixedPoint first_guess(double lambda) {
-    FixedPoint point{0, std::min(1.0, 1 / (lambda + 1e-300)), 1 / (setting_.alpha * (lambda + 0.3))};
-    for (int iteration = 0; iteration < 2; ++iteration) {
+    constexpr double tiny_penalty = 1e-300;  // avoids dividing by 0
+    // A guess at Vhat: logistic loss has at most 0.25, and square loss 1.
+    constexpr double usual_curvature = 0.3;
+    FixedPoint point{0, std::min(1.0, 1 / (lambda + tiny_penalty)),
+                     1 / (setting_.alpha * (lambda + usual_curvature))};
+    constexpr int plain_iterations = 2;
+    for (int iteration = 0; iteration < plain_iterations; ++iteration) {
       const Eigen::Vector3d residual = evaluate(point, lambda).residual;
       if (residual.allFinite()) point = moved(point, {residual[0], residual[1], -residual[2]});
     }
@@ -100,10 +120,12 @@ class PointSolver {
   }
 
   Linearised evaluate(const FixedPoint& point, double lambda) {
+    // The panels are chosen again once the point has moved by a factor of 2.
     const auto far = [](double a, double b) { return !(a < 2 * b && b < 2 * a); };
     if (!adapted_ || far(point.s, adapted_->s) ||
         far(std::abs(point.m) + point.s, std::abs(adapted_->m) + adapted_->s)) {
-      rule_.adapt(point, 1e-3);
+      constexpr double panel_tolerance = 1e-3;  // loose, as this only approaches the solution
+      rule_.adapt(point, panel_tolerance);
       adapted_ = point;
     }
     return linearise(
@@ -112,12 +134,16 @@ class PointSolver {
   }
 
   std::optional<FixedPoint> rough_solution(FixedPoint point, double lambda) {
-    for (int iteration = 0; iteration < 25; ++iteration) {
+    constexpr int most_steps = 25;  // past this, a shorter step in lambda is the better remedy
+    for (int iteration = 0; iteration < most_steps; ++iteration) {
       const Eigen::Vector3d step = evaluate(point, lambda).step();
-      if (!step.allFinite() || !(point.s < 1e12 && point.s > 1e-14)) return std::nullopt;
+      constexpr double largest_s = 1e12;  // outside this range, the iteration has run away
+      constexpr double least_s = 1e-14;
+      if (!step.allFinite() || !(point.s < largest_s && point.s > least_s)) return std::nullopt;
       const double size = size_of(point, step);
       point = moved(point, step / std::max(1.0, size));
-      if (size < rough.last_step && std::abs(step[0]) < 0.3) return point;
+      constexpr double settled_m_step = 0.3;  // in units of s, which can be far smaller than the length of w
+      if (size < rough.last_step && std::abs(step[0]) < settled_m_step) return point;
     }
     return std::nullopt;
   }
@@ -131,14 +157,19 @@ class PointSolver {
 Measure refine(const TheorySetting& setting, const SliceRule& rule, FixedPoint& point,
                const Precision& precision) {
   double last_size = infinity;
-  for (int iteration = 0; iteration < 12; ++iteration) {
+  constexpr int most_steps = 12;  // from a rough solution, quadratic convergence needs far fewer
+  for (int iteration = 0; iteration < most_steps; ++iteration) {
     Measure measure(*setting.loss, point, rule.slices(point, precision.order), precision.order,
                     precision.tolerance);
     const Eigen::Vector3d step = linearise(measure, setting.alpha, setting.lambda).step();
     const double size = size_of(point, step);
     if (!(size < 1)) break;
     point = moved(point, step);
-    if (size < precision.last_step || (size < 1e-5 && size > last_size / 4)) return measure;
+    // Newton steps this small should shrink fast. If they do not, what is left is the quadrature's error or
+    // rounding.
+    constexpr double small_step = 1e-5;
+    constexpr int least_shrinkage = 4;
+    if (size < precision.last_step || (size < small_step && size > last_size / least_shrinkage)) return measure;
     last_size = size;
   }
   throw ComputeError(
@@ -159,7 +190,10 @@ SolvedPoint solve_fixed_point(const TheorySetting& setting) {
     Measure fine = refine(setting, rule, point, fine_precision);
     return {std::move(rule), std::move(coarse), std::move(fine)};
   }
-  SliceRule finer(setting, 14);  // a continuous sigma gets other points too, so that its error shows
+  // A continuous sigma gets other points than in the coarse solution, so that their error shows in the
+  // difference.
+  constexpr int finer_scale_order = 14;
+  SliceRule finer(setting, finer_scale_order);
   finer.adapt(point, coarse_precision.tolerance);
   Measure fine = refine(setting, finer, point, fine_precision);
   return {std::move(rule), std::move(coarse), std::move(fine)};

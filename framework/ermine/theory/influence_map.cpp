@@ -3,8 +3,11 @@
 namespace ermine {
 
 Plane error_gradient(const PopulationError& error, const FixedPoint& point) {
+  // Its sixth power, and the rounding divided by it, are both about 1e-12 or less.
+  constexpr double relative_step = 0.01;
+  constexpr int slow_growth = 10;  // above 1, the step grows only slowly with s
   // Sixth-order differences. The error is smooth on the scale of s, or of 1 under an exponential response.
-  const double step = 0.01 * std::min(point.s, 1 + point.s / 10);
+  const double step = relative_step * std::min(point.s, 1 + point.s / slow_growth);
   Plane gradient{};
   for (const auto& [k, weight] : {std::pair{1, 0.75}, {2, -0.15}, {3, 1.0 / 60}}) {
     gradient[0] +=
@@ -21,7 +24,8 @@ InfluenceMap influence_map(const Resolvent::Origin& origin, const FixedPoint& po
   const Eigen::Vector2d tilt = origin.first.q.transpose() * slope;
   const double whole = slope.dot(origin.second.q * slope);
   double variance = whole - tilt.squaredNorm();
-  if (variance < 0 && variance > -1e-8 * whole) variance = 0;  // rounding
+  constexpr double variance_rounding = 1e-8;  // a difference of near-equal terms may fall this far below 0
+  if (variance < 0 && variance > -variance_rounding * whole) variance = 0;
   const double in_q = gradient[0] / (2 * point.s);
   return {{tilt[0], tilt[1]},
           variance,

@@ -7,8 +7,14 @@
 namespace ermine {
 namespace {
 
+/// Errors in probability: of a table's straight lines, and of a whole law. The first is a tenth of the second,
+/// to leave room for the cells' error.
 constexpr double line_tolerance = 1e-4;
 constexpr double wanted_accuracy = 1e-3;
+/// Points in each panel of the slices.
+constexpr int slice_order = 8;
+/// A uniform law's variance is its squared width over this.
+constexpr int uniform_variance_divisor = 12;
 
 /// Cells of eta, narrower where the mass is.
 struct Cells {
@@ -26,8 +32,14 @@ struct Cells {
 
   static Cells graded(Index count) {
     std::vector<double> places;
+    // The edges are 1.6 sinh(t) for t from -2 to 2. They reach 5.8 standard deviations, beyond which lies a
+    // mass of 7e-9, and the outer cells are about four times as wide as the middle ones.
+    constexpr double edge_scale = 1.6;
+    constexpr double t_range = 4.0;
+    constexpr int t_end = 2;
     for (Index k = 0; k <= count; ++k)
-      places.push_back(1.6 * std::sinh(4.0 * static_cast<double>(k) / static_cast<double>(count) - 2));
+      places.push_back(edge_scale *
+                       std::sinh(t_range * static_cast<double>(k) / static_cast<double>(count) - t_end));
     return Cells(places);
   }
 };
@@ -46,16 +58,27 @@ struct Mixtures {
 
   Mixtures(const Limit& limit, int level, const std::function<double(double)>& to_root_cook)
       : influence(limit.map.offset) {
-    const std::vector<Slice> slices = limit.solved.rule.slices(limit.point, 8, 1 << level);
-    const auto heavy =
-        std::count_if(slices.begin(), slices.end(), [](const Slice& slice) { return slice.weight > 1e-4; });
-    const Index count = std::max<Index>(24, 2000 / std::max<Index>(heavy, 1)) << level;
+    const std::vector<Slice> slices = limit.solved.rule.slices(limit.point, slice_order, 1 << level);
+    // The slices that carry real weight share a budget of cells. Where they are many, their errors average out,
+    // so each needs fewer.
+    constexpr double heavy_weight = 1e-4;
+    const auto heavy = std::count_if(slices.begin(), slices.end(),
+                                     [](const Slice& slice) { return slice.weight > heavy_weight; });
+    constexpr int fewest_cells = 24;
+    constexpr int cell_budget = 2000;
+    const Index count = std::max<Index>(fewest_cells, cell_budget / std::max<Index>(heavy, 1)) << level;
     const Cells fine = Cells::graded(count);
-    const Cells crude = Cells::graded(count / 3);
+    constexpr int crude_ratio = 3;
+    const Cells crude = Cells::graded(count / crude_ratio);
     for (const Slice& slice : slices) {
       check_interrupt();
-      if (slice.weight > 1e-9)
-        add(limit, slice, slice.weight > 1e-5 ? fine : crude, to_root_cook ? to_root_cook(slice.sigma) : 0);
+      // A slice's error in probability is at most its weight. So light slices get crude cells, and the lightest
+      // none.
+      constexpr double negligible_slice = 1e-9;
+      constexpr double light_slice = 1e-5;
+      if (slice.weight > negligible_slice)
+        add(limit, slice, slice.weight > light_slice ? fine : crude,
+            to_root_cook ? to_root_cook(slice.sigma) : 0);
     }
     for (GaussianMixture* mixture : {&influence, &root_dfbeta, &root_cook}) mixture->finish();
   }
@@ -95,7 +118,7 @@ struct Mixtures {
       const double weight = slice.weight * cells.masses[k];
       const double u = forces[count + 1 + k];
       const bool flat = u == forces[k] || u == forces[k + 1];  // an edge on a kink may be off by rounding
-      const double spread = flat ? 0 : square(forces[k + 1] - forces[k]) / 12;
+      const double spread = flat ? 0 : square(forces[k + 1] - forces[k]) / uniform_variance_divisor;
       root_dfbeta.add(weight, std::sqrt(limit.map.v2) * u, limit.map.v2 * spread);
       if (cook_scale > 0) root_cook.add(weight, cook_scale * u, square(cook_scale) * spread);
       if (limit.map.variance < 0) continue;
@@ -106,7 +129,7 @@ struct Mixtures {
         influence.add(weight, middle, 0);
       } else {
         influence.add(weight, middle + limit.map.curvature * spread,
-                      (u * u + spread) * variance + square(high - low) / 12);
+                      (u * u + spread) * variance + square(high - low) / uniform_variance_divisor);
       }
     }
   }
@@ -115,7 +138,8 @@ struct Mixtures {
 /// The largest gap between a table and a rougher distribution function, at some of the table's quantiles.
 double largest_gap(const TabulatedLaw& law, const std::function<double(double)>& rougher) {
   double gap = 0;
-  for (std::size_t k = 0; k < law.x.size(); k += 4)
+  constexpr int stride = 4;  // the gap varies slowly, and each point costs a sum over the mixture
+  for (std::size_t k = 0; k < law.x.size(); k += stride)
     gap = std::max(gap, std::abs(law.at(law.x[k]) - rougher(law.x[k])));
   return gap;
 }
@@ -154,8 +178,13 @@ LimitLaws limit_laws(const Limit& limit) {
           largest_gap(laws.influence, [&](double x) { return rougher.influence.cdf(x); });
       laws.harmful_share = 1 - finer.influence.cdf(0);
     }
-    const bool costly = limit.solved.rule.slices(limit.point, 8).size() << (2 * level) > 60000;
-    if (std::max(laws.influence.accuracy, laws.dfbeta.accuracy) < wanted_accuracy || level == 4 || costly)
+    // Each level doubles the slices and the cells. These limits bound the time; a law that stops short reports
+    // the accuracy that it reached.
+    constexpr int most_work = 60000;
+    const bool costly = limit.solved.rule.slices(limit.point, slice_order).size() << (2 * level) > most_work;
+    constexpr int last_level = 4;
+    if (std::max(laws.influence.accuracy, laws.dfbeta.accuracy) < wanted_accuracy || level == last_level ||
+        costly)
       return laws;
     rougher = std::move(finer);
   }

@@ -22,12 +22,14 @@ double Limit::measure_accuracy(Equations equations) const {
   const Resolvent rougher(setting, solved.coarse, equations);
   const Resolvent::Origin there = rougher.origin();
   // The differences of the error carry its rounding, divided by their step.
-  const double noise = 200 * epsilon * std::abs(test_error) / std::min(point.s, 1.0);
+  constexpr int difference_gain = 200;  // about the step's reciprocal, 100, times the weights' total size
+  const double noise = difference_gain * epsilon * std::abs(test_error) / std::min(point.s, 1.0);
   const LimitMoments others =
       limit_moments(setting, solved.coarse,
                     influence_map(there, other, setting.lambda, {gradient[0] + noise, gradient[1] + noise}));
 
-  double worst = std::max(1e-13, setting.tail_share(setting.has_slope_moment(4) ? 4 : 2));
+  constexpr double best_accuracy = 1e-13;  // rounding allows no better claim, even if both solutions agree
+  double worst = std::max(best_accuracy, setting.tail_share(setting.has_slope_moment(4) ? 4 : 2));
   const auto compare = [&](double difference, double size) {
     if (size > 0) worst = std::max(worst, std::abs(difference) / size);
   };

@@ -5,16 +5,16 @@ namespace ermine {
 namespace {
 
 double reciprocal(double x) { return 1 / x; }
-Complex reciprocal(Complex x) {
-  return std::conj(x) / std::norm(x);
-}  // without the library's slow care for infinities
+/// Quicker than the library's division, which takes care over infinities.
+Complex reciprocal(Complex x) { return std::conj(x) / std::norm(x); }
 
 }  // namespace
 
 Measure::Measure(const Loss& loss, const FixedPoint& point, std::vector<Slice> slices, int order,
                  double tolerance)
     : point_(point), slices_(std::move(slices)) {
-  nodes_.reserve(slices_.size() * order * 6);
+  constexpr int usual_panels = 6;  // of a slice: four, and some halvings
+  nodes_.reserve(slices_.size() * order * usual_panels);
   for (const Slice& slice : slices_) {
     add_nodes(loss, slice, point.v, order, tolerance, nodes_);
     starts_.push_back(nodes_.size());

@@ -5,7 +5,7 @@
 namespace ermine {
 namespace {
 
-constexpr int highest_order = 32;
+constexpr int highest_order = 32;  // the size of the scratch arrays
 
 class PanelMaker {
  public:
@@ -21,7 +21,9 @@ class PanelMaker {
   }
 
   void run() {
-    constexpr std::array<double, 5> etas{-normal_reach, -3.5, 0, 3.5, normal_reach};
+    // Measured in standard deviations: the bulk and the tails get panels of their own.
+    constexpr double tail_start = 3.5;
+    constexpr std::array<double, 5> etas{-normal_reach, -tail_start, 0, tail_start, normal_reach};
     std::array<double, etas.size()> omega{};
     std::array<double, etas.size()> r{};
     std::transform(etas.begin(), etas.end(), omega.begin(),
@@ -74,12 +76,19 @@ class PanelMaker {
       found_mass += weights_[k] *= width * rule_[k].weight / slice_.spread;
       found_rise += width * rule_[k].weight * curvatures_[k];
     }
+    // Two integrals over the panel are known exactly: its normal mass, and the curvature's, which is the
+    // slope's rise. The rule's errors on them stand for its error on the other integrands.
     const double rise = high.slope - low.slope;
-    const double error =
-        std::abs(found_mass - mass) + mass * std::abs(found_rise - rise) / (rise + 1e-3 * slope_size_ + 1e-300);
+    constexpr double least_rise = 1e-3;   // of the slope's size; a smaller rise is not worth relative accuracy
+    constexpr double tiny_rise = 1e-300;  // avoids 0 / 0
+    const double error = std::abs(found_mass - mass) +
+                         mass * std::abs(found_rise - rise) / (rise + least_rise * slope_size_ + tiny_rise);
     // Halving no longer helps once what is left is rounding, or the noise of a numerical curvature.
-    const bool stuck = error < 1e-8 && error > parent_error / 4;
-    if (error > tolerance_ && !stuck && ++halvings_ < 100) {
+    constexpr double small_error = 1e-8;
+    constexpr int least_gain = 4;  // on a smooth integrand, a halving gains far more
+    const bool stuck = error < small_error && error > parent_error / least_gain;
+    constexpr int most_halvings = 100;  // for each slice; bounds the work at an undeclared kink
+    if (error > tolerance_ && !stuck && ++halvings_ < most_halvings) {
       const Edge middle = edge_at(low.r + width / 2);
       panel(low, middle, error);
       return panel(middle, high, error);
@@ -111,8 +120,11 @@ class PanelMaker {
 
 void add_nodes(const Loss& loss, const Slice& slice, double v, int order, double tolerance,
                std::vector<Node>& nodes) {
+  // One with at least an even share of the weight gets the full tolerance.
+  constexpr double usual_slices = 1e3;
+  constexpr double least_strictness = 1e-3;  // and no slice loses more than three digits
   // A light slice needs fewer digits of its own.
-  const double relaxed = tolerance / std::clamp(1e3 * slice.weight, 1e-3, 1.0);
+  const double relaxed = tolerance / std::clamp(usual_slices * slice.weight, least_strictness, 1.0);
   PanelMaker(loss, slice, v, std::min(order, highest_order), relaxed, nodes).run();
 }
 

@@ -18,8 +18,9 @@ Eigen::Matrix2d Resolvent::basis() const {
   return Eigen::Matrix2d{{measure_.point().s, 0}, {measure_.point().m, 1}};
 }
 
-//     [ Omega  t ]  [ (lambda - z) I + A    chi C     ]  =  [ I   chi e ],      kappa = chi e - t,      e = (1
-//     / s, 0)'
+// With e = (1 / s, 0)' and kappa = chi e - t:
+//
+//     [ Omega  t ]  [ (lambda - z) I + A    chi C     ]  =  [ I   chi e ]
 //                   [ b'                    1 + chi D ]
 ResolventValue Resolvent::given(Complex z, Complex v) const {
   const auto [products, mean, damped, crossed] = measure_.moments(v);
@@ -41,7 +42,8 @@ Resolvent::Origin Resolvent::origin() const {
   // A step along the imaginary axis gives the derivative with no subtraction; V'(0) is chi(0).
   const double v = measure_.point().v;
   const double v2 = v / (lambda_ + measure_.moments(v).damped);
-  const double step = 1e-20 * v / v2;
+  constexpr double relative_step = 1e-20;  // the error is of the order of its square, far below rounding
+  const double step = relative_step * v / v2;
   const ResolventValue value = given({0, step}, {v, step * v2});
   return {{value.omega.real(), v}, {value.omega.imag() / step, v2}, value.kappa.real()};
 }
@@ -49,7 +51,8 @@ Resolvent::Origin Resolvent::origin() const {
 std::vector<InversePower> Resolvent::by_contour(const std::vector<int>& orders) const {
   // The trapezoidal rule on a circle is off by (radius / edge)^points, and rounding grows as (edge / radius)^k.
   constexpr int half_circle = 96;
-  const double radius = 0.85 * spectrum_.lowest_eigenvalue();
+  constexpr double radius_ratio = 0.85;  // to the power of the 192 points, this is 3e-14
+  const double radius = radius_ratio * spectrum_.lowest_eigenvalue();
   if (!(radius > 0))
     throw ComputeError(
         "the Hessian's spectrum reaches 0, so no contour passes between them. Add a ridge penalty");

@@ -6,15 +6,19 @@
 
 namespace ermine {
 namespace {
+/// About the mass that `normal_reach` leaves out anyway.
 constexpr double negligible_weight = 1e-17;
-}
+
+}  // namespace
 
 SliceRule::SliceRule(const TheorySetting& setting, int order)
     : setting_(setting), sigmas_(setting.population.scale.rule(order)) {
   if (depends_on_residual([&](In z, In y, Out result) { setting.loss->slope(z, y, result); })) {
     noise_ = setting.population.law->additive_noise();
   }
-  std::erase_if(sigmas_, [](const Atom& sigma) { return sigma.weight < 1e-14; });
+  // Below the finest tolerance, and each point costs a whole strand.
+  constexpr double least_scale_weight = 1e-14;
+  std::erase_if(sigmas_, [](const Atom& sigma) { return sigma.weight < least_scale_weight; });
   for (const Atom& sigma : sigmas_) {
     if (noise_ == nullptr) {
       strands_.push_back({sigma, nullptr});
@@ -55,12 +59,15 @@ void SliceRule::add_slices(const Strand& strand, const FixedPoint& point, Atom g
 }
 
 std::vector<double> SliceRule::first_edges(const Strand& strand, const FixedPoint& point) const {
-  std::vector<double> edges{-3.5, 0, 3.5};
+  // Measured in standard deviations: the bulk and the tails get panels of their own.
+  constexpr double tail_start = 3.5;
+  std::vector<double> edges{-tail_start, 0, tail_start};
   if (strand.noise == nullptr) {
     for (const double jump : setting_.population.law->jumps())
       edges.push_back(jump / (strand.sigma.value * setting_.population.signal));
     // Where w is nearly parallel to beta, all that happens may happen in a narrow band around g2 = 0.
-    const double band = 4 * (point.s + 1 / strand.sigma.value) / std::abs(point.m);
+    constexpr int band_spreads = 4;  // the prediction's spread, plus the loss's own scale, so many times
+    const double band = band_spreads * (point.s + 1 / strand.sigma.value) / std::abs(point.m);
     if (band < 1) edges.insert(edges.end(), {-band, band});
   }
   const double reach =
@@ -79,8 +86,14 @@ void SliceRule::adapt(const FixedPoint& point, double tolerance) {
       for (std::size_t p = 0; p < points.size(); ++p) {
         slices.clear();
         nodes.clear();
-        add_slices(strand, point, {points[p], 1}, 8, slices);
-        for (const Slice& slice : slices) add_nodes(*setting_.loss, slice, point.v, 10, tolerance / 30, nodes);
+        // These integrals only place the panels, so modest orders serve.
+        constexpr int label_order = 8;
+        add_slices(strand, point, {points[p], 1}, label_order, slices);
+        constexpr int node_order = 10;
+        // The inner rule must be finer, or its error would look like roughness of the outer integrand.
+        constexpr int inner_margin = 30;
+        for (const Slice& slice : slices)
+          add_nodes(*setting_.loss, slice, point.v, node_order, tolerance / inner_margin, nodes);
         for (const Node& node : nodes) {
           values[p * outputs] += node.weight * (1 + square(points[p]));
           values[p * outputs + 1] += node.weight * square(node.f);
@@ -89,7 +102,12 @@ void SliceRule::adapt(const FixedPoint& point, double tolerance) {
         }
       }
     };
-    const double relaxed = std::min(1e-3, tolerance / std::min(1.0, 30 * strand.sigma.weight));
+    // A light strand needs fewer digits of its own. One with at least an even share of the weight gets the full
+    // tolerance.
+    constexpr double loosest_tolerance = 1e-3;
+    constexpr int usual_strands = 30;
+    const double relaxed =
+        std::min(loosest_tolerance, tolerance / std::min(1.0, usual_strands * strand.sigma.weight));
     strand.edges = integrate(integrands, outputs, first_edges(strand, point), relaxed).edges;
   });
 }
