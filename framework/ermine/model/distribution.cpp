@@ -41,7 +41,8 @@ Distribution discrete_scale(Params& scale) {
   const std::vector<double> equal(values.size(), 1 / static_cast<double>(values.size()));
   const auto shares = scale.reals("probabilities", equal, probability, "their probabilities");
   const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-  if (shares.size() != values.size() || std::abs(total - 1) > 1e-6) {
+  constexpr double sum_tolerance = 1e-6;  // allows for probabilities that were typed with seven digits
+  if (shares.size() != values.size() || std::abs(total - 1) > sum_tolerance) {
     scale.refuse("probabilities", "the probabilities do not match the values",
                  "Give one for each value, adding up to 1");
   }
@@ -78,6 +79,7 @@ double Distribution::sample(double normal) const {
 }
 
 std::vector<Atom> Distribution::rule(int order) const {
+  // Panel edges in standard deviations, close enough for a low order to follow the normal density.
   const std::vector<double> edges{-normal_reach, -5, -2.5, 0, 2.5, 5, normal_reach};
   std::vector<Atom> atoms = points;
   for (const Part& part : parts) {

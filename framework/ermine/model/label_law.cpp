@@ -38,7 +38,8 @@ class BinaryLaw : public LabelLaw {
 
  private:
   [[nodiscard]] double chance(double signal) const {
-    const double unflipped = logistic_ ? sigmoid(signal) : (signal > 0 ? 1 : 0);
+    const double by_sign = signal > 0 ? 1 : 0;
+    const double unflipped = logistic_ ? sigmoid(signal) : by_sign;
     return flip_ + (1 - 2 * flip_) * unflipped;
   }
   bool logistic_;
@@ -71,8 +72,13 @@ class PoissonLaw : public LabelLaw {
     namespace policies = boost::math::policies;
     using RoundUp = policies::policy<policies::discrete_quantile<policies::integer_round_up>>;
     const double mean = std::exp(signal);
-    if (!(mean < 1e15)) throw ComputeError("a Poisson mean is above 1e15. Use a smaller beta or lighter tails");
-    if (mean > 1e9) return std::round(mean + std::sqrt(mean) * normal + (normal * normal - 1) / 6);
+    constexpr double largest_mean = 1e15;  // a little further, doubles no longer hold every whole number
+    if (!(mean < largest_mean))
+      throw ComputeError("a Poisson mean is above 1e15. Use a smaller beta or lighter tails");
+    // Above this, the Cornish-Fisher expansion is off by far less than one count, and it needs no search.
+    constexpr double nearly_normal_mean = 1e9;
+    if (mean > nearly_normal_mean)
+      return std::round(mean + std::sqrt(mean) * normal + (normal * normal - 1) / 6);
     const double share = std::min(normal_cdf(normal), 1 - epsilon);
     return share <= std::exp(-mean) ? 0
                                     : quantile(boost::math::poisson_distribution<double, RoundUp>(mean), share);
@@ -80,13 +86,16 @@ class PoissonLaw : public LabelLaw {
   /// The counts themselves for a small mean, where a count of 0 is special; else the Gauss-Charlier rule.
   [[nodiscard]] std::vector<Atom> atoms(double signal, int order) const override {
     const double mean = std::exp(signal);
-    if (mean < 40) {
+    constexpr int small_mean = 40;  // above it, a count of 0 has a chance below 5e-18
+    if (mean < small_mean) {
       std::vector<Atom> counts{{0, std::exp(-mean)}};
-      for (int k = 1; k < mean || counts.back().weight > 1e-16; ++k)
+      constexpr double least_weight = 1e-16;  // rounding, beside a total of 1
+      for (int k = 1; k < mean || counts.back().weight > least_weight; ++k)
         counts.push_back({1.0 * k, counts.back().weight * mean / k});
       return counts;
     }
-    const int points = order / 2 + 3;
+    constexpr int spare_points = 3;  // one rule spans this whole smooth law, so about half the order serves
+    const int points = order / 2 + spare_points;
     std::vector<double> diagonal;
     std::vector<double> off_diagonal;
     for (int k = 0; k < points; ++k) {
@@ -105,7 +114,7 @@ std::vector<Atom> LabelLaw::atoms(double signal, int order) const {
   const Distribution smooth{{}, {{1, [&](double g) { return label(signal, g); }}}};
   if (labels() == Labels::real) return smooth.rule(order);
   // A few values: find by bisection each place where the label changes, and give each stretch its mass.
-  constexpr int cells = 68;
+  constexpr int cells = 68;  // each a quarter of a standard deviation
   std::vector<Atom> found;
   double start = -infinity;
   double low = -normal_reach;
@@ -113,11 +122,17 @@ std::vector<Atom> LabelLaw::atoms(double signal, int order) const {
   for (int cell = 1; cell <= cells; ++cell) {
     const double end = normal_reach * (2.0 * cell / cells - 1);
     while (label(signal, end) != current) {
-      if (found.size() > 200) return smooth.rule(order);
+      constexpr int most_values = 200;  // a law with more is treated as continuous
+      if (found.size() > most_values) return smooth.rule(order);
       double high = end;
-      for (int halving = 0; halving < 45; ++halving) {
+      constexpr int halvings = 45;  // they narrow a cell to 7e-15
+      for (int halving = 0; halving < halvings; ++halving) {
         const double middle = (low + high) / 2;
-        (label(signal, middle) == current ? low : high) = middle;
+        if (label(signal, middle) == current) {
+          low = middle;
+        } else {
+          high = middle;
+        }
       }
       found.push_back({current, normal_cdf(high) - normal_cdf(start)});
       start = low = high;

@@ -6,7 +6,14 @@
 namespace ermine {
 namespace {
 
+/// About the cube root of epsilon, which balances a central difference's error against its rounding.
+constexpr double difference_step = 1e-5;
+/// Keeps the step well above the rounding of a large z.
+constexpr double difference_step_per_z = 1e-10;
+
+/// Rows handled at once: enough to spread the cost of a virtual call, and few enough for arrays on the stack.
 constexpr std::size_t loss_chunk = 128;
+/// The relative rounding of a difference of two slopes, each from a few operations.
 constexpr double slope_rounding = 4 * epsilon;
 using LossChunk = std::array<double, loss_chunk>;
 
@@ -19,24 +26,35 @@ void prox_chunk(const Loss& loss, In z, In y, double step, Out r) {
   LossChunk high{};
   LossChunk last_move{};
   std::copy(z.begin(), z.end(), r.begin());
-  for (int iteration = 0; iteration < 200; ++iteration) {
+  constexpr int most_iterations = 200;  // only a guard against a loss on which it never settles
+  for (int iteration = 0; iteration < most_iterations; ++iteration) {
     loss.slope(r, y, Out(slope).first(count));
     loss.curvature(r, y, Out(curvature).first(count));
     bool settled = true;
     for (std::size_t k = 0; k < count; ++k) {
       const double excess = r[k] - z[k] + step * slope[k];
       if (iteration == 0) {
-        low[k] = high[k] = z[k] - std::clamp(excess, -1e300, 1e300);
+        constexpr double widest_bracket = 1e300;  // keeps the bracket finite where the slope overflows
+        low[k] = high[k] = z[k] - std::clamp(excess, -widest_bracket, widest_bracket);
         last_move[k] = infinity;
       }
-      (excess > 0 ? high[k] : low[k]) = r[k];
+      if (excess > 0) {
+        high[k] = r[k];
+      } else {
+        low[k] = r[k];
+      }
       double next = r[k] - excess / (1 + step * curvature[k]);
-      const double resolution = 1e-14 * std::max(std::abs(r[k]), std::abs(y[k]));
+      constexpr double relative_resolution = 1e-14;  // some tens of roundings
+      const double resolution = relative_resolution * std::max(std::abs(r[k]), std::abs(y[k]));
       if (!(std::abs(next - r[k]) <= resolution) && high[k] - low[k] > resolution) {
         settled = false;
-        if (!(next >= low[k] && next <= high[k] && std::abs(next - r[k]) < 0.7 * last_move[k])) {
+        // A Newton step is kept if it stays in the bracket and is clearly shorter than the last move. Otherwise
+        // the bracket is halved.
+        constexpr double slowest_shrinkage = 0.7;
+        if (!(next >= low[k] && next <= high[k] && std::abs(next - r[k]) < slowest_shrinkage * last_move[k])) {
           // Halving on the asinh scale closes even a bracket of 1e300 in a few steps.
-          const bool wide = high[k] - low[k] > 100 * (1 + std::min(std::abs(low[k]), std::abs(high[k])));
+          constexpr int wide_ratio = 100;  // of the bracket's width to its nearer end
+          const bool wide = high[k] - low[k] > wide_ratio * (1 + std::min(std::abs(low[k]), std::abs(high[k])));
           next = wide ? std::sinh((std::asinh(low[k]) + std::asinh(high[k])) / 2) : (low[k] + high[k]) / 2;
         }
         last_move[k] = std::abs(next - r[k]);
@@ -78,16 +96,19 @@ void curvature_chunk(const Loss& loss, In z, In y, bool piecewise_quadratic, Out
   LossChunk noise{};
   // Between the kinks of a piecewise quadratic loss any step is exact, and a long one loses fewer digits.
   for (std::size_t k = 0; k < count; ++k)
-    steps[k] = piecewise_quadratic ? 1 + std::abs(z[k]) : 1e-5 + 1e-10 * std::abs(z[k]);
+    steps[k] =
+        piecewise_quadratic ? 1 + std::abs(z[k]) : difference_step + difference_step_per_z * std::abs(z[k]);
   slope_quotients(loss, z, y, steps, result, noise);
 
   // Far out in a robust loss's tail, a short step leaves under three digits. A thousandth of the residual does
   // better. It may reach an undeclared kink, so its answer is used only if the short step allows it.
-  const auto has_few_digits = [&](std::size_t k) { return result[k] < 1e3 * noise[k]; };
+  constexpr double three_digits = 1e3;
+  const auto has_few_digits = [&](std::size_t k) { return result[k] < three_digits * noise[k]; };
   bool any = false;
   for (std::size_t k = 0; k < count; ++k) {
     any = any || has_few_digits(k);
-    steps[k] = std::max(steps[k], 1e-3 * std::abs(z[k] - y[k]));
+    constexpr double step_per_residual = 1e-3;
+    steps[k] = std::max(steps[k], step_per_residual * std::abs(z[k] - y[k]));
   }
   if (!any || piecewise_quadratic) return;
   LossChunk longer{};

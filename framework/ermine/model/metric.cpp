@@ -5,6 +5,7 @@
 namespace ermine {
 
 bool has_identity_response(const Loss& loss) {
+  // Arbitrary probes, of both signs and several sizes.
   const std::array<double, 3> z{-7.3, 0.4, 11.9};
   std::array<double, 3> mean{};
   loss.response(z, mean);

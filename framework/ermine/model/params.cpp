@@ -66,11 +66,14 @@ double Params::to_number(const Value& value, Name name, Range range, bool whole)
   const bool is_whole = parsed && *parsed == std::round(*parsed) && std::abs(*parsed) < largest_whole;
   if (parsed && range.holds(*parsed) && (is_whole || !whole)) return *parsed;
   const bool in_quotation = value.kind == Value::Kind::text && parse_number(value.text);
+  const char* hint = "";
+  if (in_quotation) {
+    hint = ", without quotes";
+  } else if (value.is_list()) {
+    hint = "; to try several values, use 'sweep'";
+  }
   throw InputError(value.origin.where, fmt::format("'{}' of {} is {}", name, owner_, in_quotes(value.show())),
-                   fmt::format("It must be a {}number{}{}", whole ? "whole " : "", range.text(),
-                               in_quotation      ? ", without quotes"
-                               : value.is_list() ? "; to try several values, use 'sweep'"
-                                                 : ""));
+                   fmt::format("It must be a {}number{}{}", whole ? "whole " : "", range.text(), hint));
 }
 
 std::string Params::to_text(const Value& value, Name name) const {
@@ -81,7 +84,8 @@ std::string Params::to_text(const Value& value, Name name) const {
 
 std::optional<double> Params::number(Name name, std::optional<double> fallback, bool needed, Range range,
                                      bool whole, Name help) {
-  const std::string shown = fallback ? number_text(*fallback) : (needed ? must_be_given : "");
+  const std::string without_default = needed ? must_be_given : "";
+  const std::string shown = fallback ? number_text(*fallback) : without_default;
   const Value* value = declare({name, (whole ? "a whole number" : "a number") + range.text(), shown, help});
   if (value != nullptr) fallback = to_number(*value, name, range, whole);
   if (fallback) save(name, *fallback);

@@ -7,15 +7,18 @@ namespace ermine {
 
 void Penalty::prox_derivative(In w, double step, In direction, Out result) const {
   const auto largest = [](In values) {
-    double size = 1e-300;
+    double size = 1e-300;  // not 0, as it is divided by
     for (const double value : values) size = std::max(size, std::abs(value));
     return size;
   };
   // Where the terms are separate, each coefficient moves in proportion to its own size.
   const bool apart = separable();
-  const double common = 1e-7 * largest(w) / largest(direction);
+  // Short, so that the difference seldom crosses a kink of the prox, yet long enough to keep about eight
+  // digits.
+  constexpr double relative_step = 1e-7;
+  const double common = relative_step * largest(w) / largest(direction);
   const auto length = [&](std::size_t j) {
-    return apart && w[j] != 0 && direction[j] != 0 ? 1e-7 * std::abs(w[j] / direction[j]) : common;
+    return apart && w[j] != 0 && direction[j] != 0 ? relative_step * std::abs(w[j] / direction[j]) : common;
   };
   std::vector<double> moved(w.size());
   std::vector<double> below(w.size());
@@ -27,7 +30,8 @@ void Penalty::prox_derivative(In w, double step, In direction, Out result) const
   const double largest_move = largest(direction);
   for (std::size_t j = 0; j < w.size(); ++j) {
     result[j] = (result[j] - below[j]) / (2 * length(j));
-    const double rounding = 4e7 * epsilon * (apart ? std::abs(direction[j]) : largest_move);
+    constexpr double rounding_gain = 4e7;  // four roundings, divided by the relative step
+    const double rounding = rounding_gain * epsilon * (apart ? std::abs(direction[j]) : largest_move);
     if (std::abs(result[j] - direction[j]) < rounding) result[j] = direction[j];
   }
 }

@@ -8,13 +8,14 @@ namespace {
 
 // The Gauss-Kronrod error estimate is that of the Gauss rule; the Kronrod value is good to rounding by then.
 constexpr double error_tolerance = 1e-9;
-constexpr int error_order = 12;
+constexpr int error_order = 12;  // points in a panel, for sigma and for the label
 /// Wider than `normal_reach`, as an exponential response shifts the integrand's peak.
 constexpr double error_reach = 12;
 
 /// E function(g) for a standard normal g. The function fills an array.
 double normal_mean(const Integrands& function, std::vector<double> kinks, double reach = error_reach) {
-  kinks.insert(kinks.end(), {-5, 0, 5});
+  constexpr int tail_start = 5;  // in standard deviations; the bulk and the tails get panels of their own
+  kinks.insert(kinks.end(), {-tail_start, 0, tail_start});
   const auto weighted = [&](In points, Out values) {
     function(points, values);
     for (std::size_t k = 0; k < points.size(); ++k) values[k] *= normal_density(points[k]);
@@ -31,6 +32,7 @@ Integrands one_by_one(const std::function<double(double)>& function) {
 }  // namespace
 
 bool depends_on_residual(const std::function<void(In, In, Out)>& function) {
+  // Arbitrary probes of both signs and several sizes. They are binary fractions, so each y - z is exact.
   const std::array<double, 6> z{0.3125, -1.75, 4.5, -0.0625, 37.25, -21.5};
   const std::array<double, 6> y{0.25, 0.625, 1.125, -2.375, -3.5, 8.75};
   const std::array<double, 6> zeros{};
@@ -40,8 +42,9 @@ bool depends_on_residual(const std::function<void(In, In, Out)>& function) {
   std::transform(y.begin(), y.end(), z.begin(), residual.begin(), std::minus());
   function(z, y, plain);
   function(zeros, residual, shifted);
+  constexpr double relative_rounding = 1e-10;  // generous, for a plugin's own arithmetic
   return std::equal(plain.begin(), plain.end(), shifted.begin(),
-                    [](double a, double b) { return std::abs(a - b) <= 1e-10 * std::abs(a); });
+                    [](double a, double b) { return std::abs(a - b) <= relative_rounding * std::abs(a); });
 }
 
 PopulationError::PopulationError(const Metric& metric, const Loss& loss, const Population& population)
@@ -51,8 +54,14 @@ PopulationError::PopulationError(const Metric& metric, const Loss& loss, const P
       of_residual_(depends_on_residual([&](In z, In y, Out result) { metric.error(loss, z, y, result); })) {
   if (const Distribution* noise = population.law->additive_noise()) {
     const auto size_at = [&](double y) { return pointwise_error(0, y) + pointwise_error(0, -y); };
-    const double growth = std::log2(size_at(2e12) / size_at(1e12));  // the error grows as |y|^growth
-    excess_ = growth > noise->tail_index - 1e-3;
+    constexpr double twice_as_far = 2e12;
+    constexpr double far_label = 1e12;  // far beyond any metric's own scale
+    const double growth =
+        std::log2(size_at(twice_as_far) / size_at(far_label));  // the error grows as |y|^growth
+    // The mean error is infinite if the growth reaches the tail index, and equality must count despite
+    // rounding.
+    constexpr double growth_tolerance = 1e-3;
+    excess_ = growth > noise->tail_index - growth_tolerance;
   }
 }
 
@@ -96,7 +105,9 @@ double PopulationError::over_prediction(double centre, double spread, double y, 
     for (std::size_t k = 0; k < points.size(); ++k) z[k] = centre + spread * points[k];
     metric_.error(loss_, z, labels, values);
   };
-  const double reach = population_.law->exponential() ? std::min(37.0, error_reach + 2 * spread) : error_reach;
+  constexpr double farthest_reach = 37.0;  // a little further, the normal density underflows
+  const double reach =
+      population_.law->exponential() ? std::min(farthest_reach, error_reach + 2 * spread) : error_reach;
   return normal_mean(error, kinks, reach) - baseline;
 }
 
@@ -106,7 +117,8 @@ double PopulationError::over_noise(const Overlap& overlap, double sigma) const {
   const double spread = sigma * std::hypot(population_.signal - overlap.m, overlap.s);
   const auto given_noise = [&](double y) {
     // Far out, the excess is the difference of two huge numbers; by then it no longer changes with y.
-    if (excess_) y = std::clamp(y, -1e6 * (1 + spread), 1e6 * (1 + spread));
+    constexpr double far_out = 1e6;  // in spreads; the difference still has about ten digits
+    if (excess_) y = std::clamp(y, -far_out * (1 + spread), far_out * (1 + spread));
     return over_prediction(overlap.offset, spread, y, excess_ ? pointwise_error(0, y) : 0);
   };
   double sum = 0;
@@ -132,7 +144,8 @@ double PopulationError::over_signal(const Overlap& overlap, double sigma) const 
   std::vector<double> kinks = population_.law->jumps();
   for (double& kink : kinks) kink /= signal_sd;
   // Around where the mean prediction crosses zero, on the scale of its spread, which may be tiny.
-  for (const double spreads : {-6, 0, 6}) {
+  constexpr int crossing_reach = 6;  // in spreads; beyond it, the prediction's sign is all but certain
+  for (const double spreads : {-crossing_reach, 0, crossing_reach}) {
     kinks.push_back((spreads * overlap.s - overlap.offset / sigma) / overlap.m);
   }
   return normal_mean(one_by_one(given_signal), kinks);
