@@ -26,7 +26,7 @@ void append_row(std::string& text, const DataTable& table, Index row) {
     if (!column.texts.empty()) {
       append_text(text, column.texts[row]);
     } else if (std::isfinite(column.numbers[row])) {
-      std::array<char, 32> digits{};
+      std::array<char, 32> digits{};  // a double takes at most 24
       text.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), column.numbers[row] + 0.0));
     }
     text += ',';
@@ -46,8 +46,9 @@ std::string Column::brief(Index row) const {
   if (!texts.empty()) return texts[row];
   const double number = numbers[row];
   if (!std::isfinite(number)) return "";
-  return number == std::round(number) && std::abs(number) < 1e12 ? number_text(number)
-                                                                 : fmt::format("{:.4g}", number);
+  constexpr double largest_in_full = 1e12;  // longer whole numbers are easier to read with an exponent
+  return number == std::round(number) && std::abs(number) < largest_in_full ? number_text(number)
+                                                                            : fmt::format("{:.4g}", number);
 }
 
 const Column* DataTable::find(const std::string& column) const {
@@ -81,7 +82,7 @@ DataTable DataTable::excerpt(const std::vector<Index>& chosen, const std::vector
 }
 
 std::string to_csv(const DataTable& table) {
-  constexpr Index block_rows = 4096;
+  constexpr Index block_rows = 4096;  // enough work to repay handing a block to a thread
   std::string text;
   for (const Column& column : table.columns) {
     append_text(text, column.name);
@@ -94,6 +95,7 @@ std::string to_csv(const DataTable& table) {
       append_row(lines, table, row);
     blocks[block] = std::move(lines);
   });
+  // A tenth to spare, as later blocks may be longer than the first.
   if (!blocks.empty()) text.reserve(text.size() + blocks.size() * (blocks[0].size() * 11 / 10));
   for (std::string& block : blocks) text += std::exchange(block, {});
   return text;
@@ -103,7 +105,8 @@ std::string to_text(const DataTable& table) {
   std::vector<std::string> lines(table.rows() + 1);
   for (const Column& column : table.columns) {
     std::vector<std::string> cells{printable(column.name)};
-    for (Index row = 0; row < table.rows(); ++row) cells.push_back(printable(column.brief(row), 48));
+    constexpr int widest_cell = 48;  // so that one long text does not push the other columns off the screen
+    for (Index row = 0; row < table.rows(); ++row) cells.push_back(printable(column.brief(row), widest_cell));
     std::size_t width = 0;
     for (const std::string& cell : cells) width = std::max(width, cell.size());
     for (std::size_t k = 0; k < cells.size(); ++k) {

@@ -43,7 +43,8 @@ struct FileTimes {
 
 FileTimes times_of(const fs::path& file) {
   const auto seconds = [](const statx_timestamp& time) {
-    return static_cast<double>(time.tv_sec) + 1e-9 * time.tv_nsec;
+    constexpr double seconds_per_nanosecond = 1e-9;
+    return static_cast<double>(time.tv_sec) + seconds_per_nanosecond * time.tv_nsec;
   };
   struct statx status {};
   if (statx(AT_FDCWD, file.c_str(), 0, STATX_BTIME | STATX_MTIME | STATX_CTIME, &status) != 0) return {};

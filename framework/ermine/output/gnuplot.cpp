@@ -15,6 +15,9 @@
 namespace ermine {
 namespace {
 
+/// A legend with more entries goes beside the plot.
+constexpr int most_keys_above = 8;
+
 using Style = Series::Style;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -26,7 +29,8 @@ std::string colour(int index) {
 /// gnuplot runs backticks inside double quotes, but takes single-quoted text as it is.
 std::string literal(const std::string& text, bool is_format = false) {
   std::string safe = text.starts_with('\'') ? "' " : "'";
-  for (const char letter : printable(text, 90))
+  constexpr int longest_text = 90;  // about what fits across a figure
+  for (const char letter : printable(text, longest_text))
     safe.append(letter == '\'' || (is_format && letter == '%') ? 2 : 1, letter);
   return safe + "'";
 }
@@ -52,6 +56,8 @@ std::string plot_clause(const Figure& figure, std::size_t index) {
   const bool with_bars =
       std::any_of(series.low.begin(), series.low.end(), [](double low) { return std::isfinite(low); });
   const auto is_bars = [](const Series& one) { return one.style == Style::bars; };
+  constexpr double overlaid_opacity = 0.25;  // fainter, so that bars show through each other
+  constexpr double lone_opacity = 0.45;
   switch (series.style) {
     case Style::line:
       return clause(series.x.size() > 1 ? "1:2 with lines lw 2" : "1:2 with points pt 6");
@@ -62,9 +68,10 @@ std::string plot_clause(const Figure& figure, std::size_t index) {
     case Style::cloud:
       return clause("1:2 with points pt 7 ps mark * 0.5");
     case Style::bars:
-      return clause(
-          fmt::format("1:2 with boxes fs transparent solid {} noborder",
-                      std::count_if(figure.series.begin(), figure.series.end(), is_bars) > 1 ? 0.25 : 0.45));
+      return clause(fmt::format("1:2 with boxes fs transparent solid {} noborder",
+                                std::count_if(figure.series.begin(), figure.series.end(), is_bars) > 1
+                                    ? overlaid_opacity
+                                    : lone_opacity));
     case Style::band:
       return fmt::format("$s{} using 1:3:4 with filledcurves fs transparent solid 0.2 noborder {} notitle, {}",
                          index, colour(series.colour), clause("1:2 with lines lw 2"));
@@ -84,7 +91,8 @@ std::string heat_settings(const Figure& figure) {
     low = std::fmin(low, value);
     high = std::fmax(high, value);
   }
-  const double size = std::max(high, -low) + 1e-300;
+  constexpr double least_size = 1e-300;  // gnuplot needs a range that is not empty
+  const double size = std::max(high, -low) + least_size;
   const char* palette = low == 0 ? "(0 '#FFFFFF', 1 '#FDD49E', 2 '#EF6548', 3 '#7F0000')"
                                  : "(-4 '#08306B', -1 '#6BAED6', 0 '#FFFFFF', 1 '#FB6A4A', 4 '#67000D')";
   return fmt::format(
@@ -102,7 +110,8 @@ std::string script(const Figure& figure) {
   std::string text = fmt::format(
       "set encoding utf8\nset border 3\nset tics nomirror out scale 0.6\nset grid lc rgb '#E6E6E6' lt 1\n"
       "set key {} Left reverse samplen 2\nset errorbars 0.6\nset xlabel {}\nset ylabel {}\n",
-      labelled > 8 ? "outside right top" : "above", literal(figure.x_label), literal(figure.y_label));
+      labelled > most_keys_above ? "outside right top" : "above", literal(figure.x_label),
+      literal(figure.y_label));
   if (figure.log_x) text += "set logscale x\nset format x '%.3g'\n";
   if (figure.log_y) text += "set logscale y\nset format y '%.3g'\n";
   if (!std::isnan(figure.least_y)) text += fmt::format("set yrange [{}:*]\n", figure.least_y);
@@ -110,7 +119,9 @@ std::string script(const Figure& figure) {
   if (!figure.y_names.empty())
     text += fmt::format("set yrange [{}.5:-0.5]\nset ytics ()\n", figure.y_names.size() - 1);
   for (std::size_t k = 0; k < figure.y_names.size(); ++k) {
-    text += fmt::format("set ytics add ({} {})\n", literal(printable(figure.y_names[k], 28), true), k);
+    constexpr int longest_name = 28;  // leaves most of the width to the plot
+    text +=
+        fmt::format("set ytics add ({} {})\n", literal(printable(figure.y_names[k], longest_name), true), k);
   }
   if (heat) text += heat_settings(figure);
   std::string plot = heat ? "splot " : "plot ";
@@ -120,20 +131,31 @@ std::string script(const Figure& figure) {
     if (heat && k > 0) clause.insert(clause.find(" with"), ":(0)");
     plot += (k > 0 ? ", " : "") + clause;
   }
-  const double legend = labelled > 3 && labelled <= 8 ? 0.15 * static_cast<double>(labelled) : 0;
-  const double height = std::max(3.6 + legend, 1.2 + 0.17 * static_cast<double>(figure.y_names.size()));
+  // Heights are in inches. The figure grows with a legend above it, and with the names on its axis.
+  constexpr int keys_in_one_line = 3;
+  constexpr double height_per_key = 0.15;
+  const double legend = labelled > keys_in_one_line && labelled <= most_keys_above
+                            ? height_per_key * static_cast<double>(labelled)
+                            : 0;
+  constexpr double plot_height = 3.6;
+  constexpr double margins_height = 1.2;
+  constexpr double height_per_name = 0.17;
+  const double height = std::max(plot_height + legend,
+                                 margins_height + height_per_name * static_cast<double>(figure.y_names.size()));
   const std::string file = "set output '" + figure.name;
+  constexpr int svg_pixels_per_inch = 110;  // these keep the PDF's shape, which is 5.4 inches wide
+  constexpr int png_pixels_per_inch = 200;
   return text +
          fmt::format(
              "set terminal svg size 600,{:.0f} dynamic noenhanced font 'sans-serif,14' background "
              "'white'\nmark = 0.6\n",
-             110 * height) +
+             svg_pixels_per_inch * height) +
          file + ".svg'\n" + plot + "\n" +
          fmt::format("set terminal pdfcairo size 5.4in,{}in noenhanced font 'sans,12'\nmark = 0.45\n", height) +
          file + ".pdf'\nreplot\n" +
          fmt::format(
              "set terminal pngcairo size 1080,{:.0f} noenhanced font 'sans,17' linewidth 1.6\nmark = 1.3\n",
-             200 * height) +
+             png_pixels_per_inch * height) +
          file + ".png'\nreplot\nunset output\n";
 }
 

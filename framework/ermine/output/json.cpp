@@ -10,7 +10,8 @@ JsonTree tree_of(const Value& value) {
   if (value.is_null()) return nullptr;
   if (value.kind == Value::Kind::flag) return value.number != 0;
   if (value.kind == Value::Kind::number) {
-    const bool whole = value.number == std::round(value.number) && std::abs(value.number) < 1e15;
+    constexpr double largest_whole = 1e15;  // below 2^53, up to which a double holds every whole number
+    const bool whole = value.number == std::round(value.number) && std::abs(value.number) < largest_whole;
     return whole ? JsonTree(static_cast<std::int64_t>(value.number)) : JsonTree(value.number);
   }
   if (value.is_scalar()) return value.text;

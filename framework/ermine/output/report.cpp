@@ -48,7 +48,7 @@ std::string section(const std::string& heading, const std::string& body) {
 
 /// What became of each column of the input file.
 std::string html_columns(const Results& results) {
-  constexpr Index most_shown = 200;
+  constexpr Index most_shown = 200;  // keeps the page short; the table's own file has them all
   const auto table = std::ranges::find(results.tables, "columns", &DataTable::name);
   if (table == results.tables.end()) return "";
   const Index shown = std::min(table->rows(), most_shown);

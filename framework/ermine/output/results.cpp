@@ -66,7 +66,7 @@ void Results::note(const std::string& text) {
 }
 
 std::string to_text(const Results& results) {
-  constexpr std::size_t longest_line = 2000;
+  constexpr std::size_t longest_line = 2000;  // so that a user's very long names cannot flood the terminal
   std::string text;
   for (const Finding& finding : results.findings) {
     const bool with_table = finding.table.rows() > 0;
