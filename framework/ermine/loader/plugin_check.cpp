@@ -23,26 +23,30 @@ void check_metric(const Metric& metric, Verdict& verdict) {
   const PositiveMeans for_counts;
   const Loss& loss = metric.traits().needs_counts ? for_counts : plain;
   const bool binary = metric.traits().needs_two_classes;
+  // Far and near predictions, with a pair on each side of 0 and of the label, where a metric may jump.
   const std::vector<double> z{-30, -1.3, -1e-9, 1e-9, 0.4, 1 - 1e-9, 1 + 1e-9, 30};
   const std::vector<double> y(z.size(), 1);
   const auto errors = verdict.filled(
       "error", z.size(), [&](Out result) { metric.error(loss, z, y, result); },
       [&](std::size_t k) { return fmt::format("at z = {}, y = 1", z[k]); });
-  verdict.expect(
-      "the trait continuous is not misdeclared",
-      !metric.traits().continuous || (nearly(errors[2], errors[3], 1e-3) && nearly(errors[5], errors[6], 1e-3)),
-      [] { return "at y = 1, the error jumps at z = 0 or z = 1"; });
+  constexpr double least_jump = 1e-3;  // a continuous metric changes far less across such a pair
+  verdict.expect("the trait continuous is not misdeclared",
+                 !metric.traits().continuous ||
+                     (nearly(errors[2], errors[3], least_jump) && nearly(errors[5], errors[6], least_jump)),
+                 [] { return "at y = 1, the error jumps at z = 0 or z = 1"; });
   Value link;
   if (metric.traits().needs_counts) link.set("link", "poisson");
   Params law(link, "");
   const Population population{binary || !link.is_null() ? read_label_law(law) : gaussian_noise_law(0.5)};
   const PopulationError error(metric, loss, population);
   for (const Overlap& overlap : {Overlap{0.7, 0.4}, Overlap{-0.5, 2}, Overlap{1, 1, 0.3}}) {
-    verdict.expect(
-        "closed_form matches the quadrature", nearly(error(overlap), error.by_quadrature(overlap), 1e-6), [&] {
-          return fmt::format("at m = {}, s = {}, offset {}, it is {:.7g} and should be {:.7g}", overlap.m,
-                             overlap.s, overlap.offset, error(overlap), error.by_quadrature(overlap));
-        });
+    constexpr double formula_tolerance = 1e-6;  // well above the quadrature's own error
+    verdict.expect("closed_form matches the quadrature",
+                   nearly(error(overlap), error.by_quadrature(overlap), formula_tolerance), [&] {
+                     return fmt::format("at m = {}, s = {}, offset {}, it is {:.7g} and should be {:.7g}",
+                                        overlap.m, overlap.s, overlap.offset, error(overlap),
+                                        error.by_quadrature(overlap));
+                   });
   }
 }
 
@@ -70,13 +74,20 @@ void check_design(const Design& design, Verdict& verdict) {
                    labels == Labels::real || (labels == Labels::binary ? std::abs(y) == 1 : y >= 0),
                    [&] { return fmt::format("one is {}", y); });
   }
+  // The mean of atan(y) exists under any tails. It is found from the atoms, and from evenly spaced quantiles.
   for (const double signal : {-1.1, 0.3}) {
     double by_atoms = 0;
     double by_labels = 0;
-    for (const Atom& atom : population->law->atoms(signal, 12)) by_atoms += atom.weight * std::atan(atom.value);
-    for (int k = 0; k < 2000; ++k)
-      by_labels += std::atan(population->law->label(signal, normal_quantile((k + 0.5) / 2000))) / 2000;
-    verdict.expect("atoms agree with label", nearly(by_atoms, by_labels, 5e-3), [&] {
+    constexpr int order = 12;
+    for (const Atom& atom : population->law->atoms(signal, order))
+      by_atoms += atom.weight * std::atan(atom.value);
+    constexpr int quantiles = 2000;
+    for (int k = 0; k < quantiles; ++k)
+      by_labels +=
+          std::atan(population->law->label(signal, normal_quantile((k + 0.5) / quantiles))) / quantiles;
+    // The quantiles' own error is about 1 / 2000, and this is ten times that.
+    constexpr double mean_tolerance = 5e-3;
+    verdict.expect("atoms agree with label", nearly(by_atoms, by_labels, mean_tolerance), [&] {
       return fmt::format("at signal {}, the mean of atan(y) is {:.4g} by one and {:.4g} by the other", signal,
                          by_atoms, by_labels);
     });
@@ -146,8 +157,10 @@ Verdict check_plugin(const LoadedPlugin& plugin, Value parameters, const PluginS
   for (const ParamDoc& doc : Registry::parameters(plugin)) {
     const bool is_size =
         plugin.entry->kind == std::string(Design::kind) && (doc.name == "d" || doc.name == "n");
+    constexpr int trial_features = 5;  // a small draw shows the same faults as a large one
+    constexpr int trial_rows = 200;
     if (is_size && parameters.find(doc.name) == nullptr && parameters.find("alpha") == nullptr)
-      parameters.set(doc.name, doc.name == "d" ? 5 : 200);
+      parameters.set(doc.name, doc.name == "d" ? trial_features : trial_rows);
   }
   Params params(std::move(parameters), plugin.name, &others);
   std::unique_ptr<Plugin> built;
