@@ -6,7 +6,8 @@ namespace ermine {
 namespace {
 
 std::string labels_text(Labels labels) {
-  return labels == Labels::binary ? "two classes" : (labels == Labels::count ? "counts" : "real labels");
+  if (labels == Labels::binary) return "two classes";
+  return labels == Labels::count ? "counts" : "real labels";
 }
 
 void check_pairing(const Settings& settings, const Params& spec) {

@@ -15,8 +15,10 @@ void remove_key(Value& map, const std::string& key) {
 
 std::vector<std::string> split_path(const std::string& path, const Origin& origin) {
   // The keys of a sweep are themselves dotted paths.
-  if (path.starts_with("sweep.paired.")) return {"sweep", "paired", path.substr(13)};
-  if (path.starts_with("sweep.")) return {"sweep", path.substr(6)};
+  const std::string paired_prefix = "sweep.paired.";
+  const std::string sweep_prefix = "sweep.";
+  if (path.starts_with(paired_prefix)) return {"sweep", "paired", path.substr(paired_prefix.size())};
+  if (path.starts_with(sweep_prefix)) return {"sweep", path.substr(sweep_prefix.size())};
   std::vector<std::string> keys;
   std::istringstream stream(path + ".");
   for (std::string key; std::getline(stream, key, '.');) keys.push_back(key);

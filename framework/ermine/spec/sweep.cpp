@@ -22,10 +22,12 @@ std::vector<Value> range_values(const Value& given) {
   for (Index k = 0; k < count; ++k) {
     const double share = static_cast<double>(k) / static_cast<double>(count - 1);
     const double value = logarithmic ? from * std::pow(to / from, share) : from * (1 - share) + to * share;
-    // Twelve digits make 0.3 of 0.30000000000000004, so that a value typed later meets the same cell.
-    const bool is_zero = !logarithmic && std::abs(value) < 1e-14 * std::abs(to - from);
-    values.emplace_back(whole ? std::round(value)
-                              : (is_zero ? 0 : parse_number(fmt::format("{:.12g}", value)).value_or(value)));
+    constexpr double range_rounding = 1e-14;  // relative to the range; a value this small was meant to be 0
+    const bool is_zero = !logarithmic && std::abs(value) < range_rounding * std::abs(to - from);
+    // Rounding to twelve digits turns 0.30000000000000004 into 0.3, so that a value typed later finds the same
+    // cell.
+    const double tidied = is_zero ? 0 : parse_number(fmt::format("{:.12g}", value)).value_or(value);
+    values.emplace_back(whole ? std::round(value) : tidied);
     values.back().origin = given.origin;
   }
   return values;
