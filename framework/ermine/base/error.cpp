@@ -34,10 +34,11 @@ InputError::InputError(const std::string& where, const std::string& what, const 
                     std::string::npos)) {}
 
 std::string closest(const std::string& word, const std::vector<std::string>& known) {
-  constexpr std::size_t longest_compared = 64;
+  constexpr std::size_t longest_compared = 64;  // the edit distance takes quadratic time
   const std::string typed = lower_case(word.substr(0, longest_compared));
   std::string best;
-  std::size_t least = (typed.size() + 1) / 3 + 1;
+  constexpr int letters_per_edit = 3;  // a word that needs more edits is a different word, not a slip
+  std::size_t least = (typed.size() + 1) / letters_per_edit + 1;
   for (const auto& candidate : known) {
     const std::size_t distance = edit_distance(typed, lower_case(candidate.substr(0, longest_compared)));
     if (distance < least) {
@@ -50,8 +51,9 @@ std::string closest(const std::string& word, const std::vector<std::string>& kno
 
 std::string suggest(const std::string& word, const std::vector<std::string>& known) {
   const std::string near = closest(word, known);
+  constexpr int most_listed = 24;  // keeps the message to a few lines
   return (near.empty() ? "" : "Did you mean " + in_quotes(near) + "? ") +
-         (known.empty() ? "There are none to choose from" : "Choose from: " + join(known, 24));
+         (known.empty() ? "There are none to choose from" : "Choose from: " + join(known, most_listed));
 }
 
 }  // namespace ermine

@@ -63,7 +63,8 @@ double mapped_bytes(const std::string& label) {
   while (status && word != label) status >> word;
   double kilobytes = 0;
   status >> kilobytes;
-  return 1024 * kilobytes;
+  constexpr int bytes_per_kilobyte = 1024;
+  return bytes_per_kilobyte * kilobytes;
 }
 
 }  // namespace

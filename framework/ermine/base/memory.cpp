@@ -36,9 +36,10 @@ void require_memory(double doubles, const std::string& where, const std::string&
   static const double usable = usable_bytes();
   const double needed = doubles * sizeof(double);
   if (needed <= usable) return;
+  constexpr double gigabyte = 1e9;
   throw InputError(where,
                    fmt::format("{} needs about {:.3g} GB of memory, and this process may use {:.3g} GB", job,
-                               needed / 1e9, usable / 1e9),
+                               needed / gigabyte, usable / gigabyte),
                    "Use fewer rows or features, or a larger machine");
 }
 

@@ -15,8 +15,14 @@ std::atomic<bool> progress_line_free = false;
 bool on_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 std::string duration_text(double seconds) {
-  if (seconds < 90) return fmt::format("{:.0f} s", std::ceil(seconds));
-  return seconds < 5400 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
+  // Each unit is used up to one and a half of the next, so that rounding loses little.
+  constexpr int most_seconds = 90;
+  if (seconds < most_seconds) return fmt::format("{:.0f} s", std::ceil(seconds));
+  constexpr int most_in_minutes = 5400;
+  constexpr int minute = 60;
+  constexpr int hour = 3600;
+  return seconds < most_in_minutes ? fmt::format("{:.0f} min", seconds / minute)
+                                   : fmt::format("{:.1f} h", seconds / hour);
 }
 
 }  // namespace
@@ -41,7 +47,10 @@ void Progress::advance(Index done) {
   const std::string line =
       fmt::format("{}: {} of {}, about {} left", work_, done_, total_, duration_text(remaining));
   std::fputs((on_terminal() ? "\r\033[K" + line : line + "\n").c_str(), stderr);
-  next_update_ = elapsed + (on_terminal() ? 0.2 : 10);
+  // A terminal's line is overwritten, so it can change often. A log keeps every line.
+  constexpr double seconds_on_terminal = 0.2;
+  constexpr int seconds_in_log = 10;
+  next_update_ = elapsed + (on_terminal() ? seconds_on_terminal : seconds_in_log);
   shown_ = true;
 }
 

@@ -18,7 +18,9 @@ Team::Message Team::receive() {
   while (true) {
     if (std::optional<Message> message = poll()) return std::move(*message);
     check_interrupt();
-    std::this_thread::sleep_for(std::chrono::microseconds(200));
+    // Leaves the core to others, and adds little to a message's delay.
+    constexpr int pause_microseconds = 200;
+    std::this_thread::sleep_for(std::chrono::microseconds(pause_microseconds));
   }
 }
 

@@ -11,6 +11,9 @@
 namespace ermine {
 namespace {
 
+/// A user's text is cut to this length in a message, so that the rest of the message stays in view.
+constexpr int longest_quoted = 200;
+
 /// Whether a terminal would obey this letter in place of showing it: a control character, a line or paragraph
 /// separator, or one of the marks that Unicode lists as Bidi_Control, which reorder the text around them.
 bool steers_terminal(char32_t letter) {
@@ -53,12 +56,12 @@ std::string printable(std::string_view text, std::size_t longest) {
   return shown;
 }
 
-std::string in_quotes(std::string_view text) { return "'" + printable(text, 200) + "'"; }
+std::string in_quotes(std::string_view text) { return "'" + printable(text, longest_quoted) + "'"; }
 
 std::string join(const std::vector<std::string>& words, std::size_t most) {
   std::string joined;
   for (std::size_t i = 0; i < std::min(most, words.size()); ++i) {
-    joined += (i > 0 ? ", " : "") + printable(words[i], 200);
+    joined += (i > 0 ? ", " : "") + printable(words[i], longest_quoted);
   }
   return words.size() > most ? fmt::format("{} and {} more", joined, words.size() - most) : joined;
 }

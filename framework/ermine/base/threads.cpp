@@ -54,11 +54,12 @@ int threads_with_buffers(int wanted) {
   int threads = wanted;
   while (threads > 1 && bytes_to_map(threads) > share_for_buffers * room) --threads;
   if (bytes_to_map(threads) > room) {
+    constexpr double megabyte = 1e6;
     throw InputError(
         "",
         fmt::format("matrix products need {:.0f} MB of address space, and the limit on this process "
                     "leaves {:.0f} MB",
-                    blas_buffer_bytes / 1e6, room / 1e6),
+                    blas_buffer_bytes / megabyte, room / megabyte),
         "Raise `ulimit -v` or `ulimit -d`, or start with OMP_NUM_THREADS=1, which takes the least");
   }
   if (buffers_for(threads) > mapped) {
