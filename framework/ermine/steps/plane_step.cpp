@@ -47,8 +47,9 @@ class PlaneStep : public Step {
   void report(const Run& run, Value& summary, Results& results) const override {
     const Eigen::ArrayXd disputed =
         ((std::cos(angle_) * first_ + std::sin(angle_) * second_).array() * first_.array() < 0).cast<double>();
-    const std::vector<Index> strongest = greatest(influence_.cwiseAbs(), 1 + influence_.size() / 20);
-    const std::vector<Index> best = least(influence_, 1 + influence_.size() / 20);
+    constexpr int twentieth = 20;  // as the sentence below says
+    const std::vector<Index> strongest = greatest(influence_.cwiseAbs(), 1 + influence_.size() / twentieth);
+    const std::vector<Index> best = least(influence_, 1 + influence_.size() / twentieth);
 
     summary.set("angle_degrees", angle_ * 180 / std::numbers::pi);
     summary.set("disputed_share", disputed.mean());
@@ -67,13 +68,14 @@ class PlaneStep : public Step {
                             angle_ * 180 / std::numbers::pi, 100 * disputed.mean(),
                             100 * disputed(strongest).mean(), 100 * disputed(best).mean()));
     const double end = radius_ / std::max(std::abs(std::sin(angle_)), std::abs(std::cos(angle_)));
+    constexpr int boundary_colour = 6;  // a place in the palette of output/gnuplot.cpp
     Figure figure{"plane",
                   "n times the change in test " + run.name_of("metric") +
                       " from adding one point, labelled by beta. Blue points help.",
                   "along beta",
                   "across, towards w",
                   {{Series::Style::heat, "", 0, to_std(first_), to_std(second_), {}, {}, to_std(influence_)},
-                   {Series::Style::guide, "beta's boundary", 6, {0, 0}, {-radius_, radius_}},
+                   {Series::Style::guide, "beta's boundary", boundary_colour, {0, 0}, {-radius_, radius_}},
                    {Series::Style::guide,
                     "w's boundary",
                     2,

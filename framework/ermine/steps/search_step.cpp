@@ -18,9 +18,14 @@ class SearchStep : public Step {
 
   void compute(Run& run) override {
     const Problem& problem = run.model->problem;
-    const double most = most_.value_or(flip_.empty() ? 0.05 : 0.5);
+    // Without a goal to reach, the search would go on while the error falls, so it gets few rows. A search for
+    // a change of sign ends by itself, and may use many.
+    constexpr double default_share_for_error = 0.05;
+    constexpr double default_share_for_sign = 0.5;
+    const double most = most_.value_or(flip_.empty() ? default_share_for_error : default_share_for_sign);
+    constexpr double largest_count = 1e15;  // keeps the conversion to an integer in range
     most_rows_ = static_cast<Index>(
-        std::min(1e15, most < 1 ? std::ceil(most * static_cast<double>(problem.rows())) : most));
+        std::min(largest_count, most < 1 ? std::ceil(most * static_cast<double>(problem.rows())) : most));
     const SearchGoal goal = flip_.empty() ? test_error_goal(run) : sign_goal(run);
     found_ = search_set(problem, *run.fitted, goal, most_rows_);
     after_ = sign_ * goal.value(found_.w);
@@ -42,8 +47,9 @@ class SearchStep : public Step {
     if (!flip_.empty() && !found_.reached)
       text = fmt::format("No set of up to {} was found that changes its sign. {}", count_of(most_rows_, "row"),
                          text);
+    constexpr int most_named = 10;  // enough for a sentence; the table holds them all
     const std::vector<Index> shown(found_.rows.begin(),
-                                   found_.rows.begin() + std::min<Index>(10, std::ssize(found_.rows)));
+                                   found_.rows.begin() + std::min<Index>(most_named, std::ssize(found_.rows)));
     results.say(Finding::Rank::answer,
                 text + (shown.size() < found_.rows.size() ? "; search.csv lists them all." : "."),
                 run.show_rows(results, shown, {}));
@@ -77,11 +83,14 @@ class SearchStep : public Step {
       throw ComputeError("the coefficient of " + in_quotes(flip_) +
                          " is 0, so it has no sign to change. Name another");
     sign_ = std::copysign(1, start);
+    // The coefficient must pass 0 by this fraction of its start: reaching 0, or its rounding, is no change of
+    // sign.
+    constexpr double past_zero = 1e-9;
     return {[=, sign = sign_](const Vector& w) { return sign * coefficients(w.transpose())[0]; },
             [=, sign = sign_](const Vector& /*w*/, const Matrix& changes) {
               return Vector(-sign * coefficients(changes));
             },
-            -1e-9 * std::abs(start)};
+            -past_zero * std::abs(start)};
   }
 
   std::string where_;

@@ -102,7 +102,8 @@ class SelectStep : public Step {
   [[nodiscard]] bool is_checkpoint(Index count, Index fresh) const {
     Index spacing = 10;
     for (Index end = 100; count > end; end *= 10) spacing = end / 2;
-    return count == fresh || budget_ <= 30 || count % spacing < fresh;
+    constexpr int small_budget = 30;  // so few labels that every count gets a point
+    return count == fresh || budget_ <= small_budget || count % spacing < fresh;
   }
 
   std::string where_;

@@ -51,7 +51,8 @@ class SuggestStep : public Step {
     table.columns.insert(table.columns.end(), {predictions, scores, reasons});
     if (picks_.empty())
       return results.say(Finding::Rank::answer, "Every row has a label, so there is none to suggest.");
-    const std::vector<Index> all = index_range(std::min<Index>(std::ssize(picks_), 50));
+    constexpr int most_printed = 50;  // about a screenful; the table holds them all
+    const std::vector<Index> all = index_range(std::min<Index>(std::ssize(picks_), most_printed));
     const std::string at_random = run.has_classes() ? "rows are drawn at random until both classes are seen"
                                                     : "rows are drawn at random until there is a fit";
     results.say(Finding::Rank::answer,

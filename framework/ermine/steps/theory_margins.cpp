@@ -38,9 +38,10 @@ void MarginTheory::compute(const Limit& limit, bool with_laws) {
 }
 
 void MarginTheory::compute_maps(const Limit& limit) {
-  constexpr Index points = 60;
+  constexpr Index points = 60;  // along each axis: enough for a smooth picture, and each costs a quadrature
   const double length = std::hypot(limit.point.m, limit.point.s);
-  const double reach = 3 * std::sqrt(limit.setting.population.scale.mean_square);
+  constexpr int deviations_shown = 3;  // few rows have margins beyond
+  const double reach = deviations_shown * std::sqrt(limit.setting.population.scale.mean_square);
   const auto place = [&](Index k) { return reach * (2 * static_cast<double>(k) / (points - 1) - 1); };
   Series curve{Series::Style::line, "", 0, std::vector<double>(points), std::vector<double>(points)};
   const std::vector<double> grid(points * points);

@@ -9,6 +9,9 @@
 namespace ermine {
 namespace {
 
+/// The contour's rounding grows geometrically with the order.
+constexpr int highest_contour_order = 40;
+
 /// 0.5, 0.5+0.1i, -2i, or [0.5, 0.1]
 std::optional<Complex> parse_complex(const Value& value) {
   if (value.is_list() && value.items.size() == 2) {
@@ -65,8 +68,8 @@ HessianTheory::HessianTheory(Params& options) {
                        "Write it as 0.5+0.1i or [0.5, 0.1]");
     z_.push_back(*number);
   }
-  for (const double order :
-       options.reals("orders", {}, {0, 40}, "the k for which to give Q(k) and V(k) by contour")) {
+  for (const double order : options.reals("orders", {}, {0, highest_contour_order},
+                                          "the k for which to give Q(k) and V(k) by contour")) {
     if (order != std::round(order))
       options.refuse("orders", "an order is not a whole number", "Give orders such as [1, 2, 3]");
     orders_.push_back(static_cast<int>(order));

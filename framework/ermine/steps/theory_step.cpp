@@ -77,7 +77,8 @@ class TheoryStep : public Step {
     } else if (std::isnan(limit.moments.influence_sd)) {
       results.note("under this noise, influence and dfbeta have infinite variance");
     }
-    if (limit.accuracy > 1e-6)
+    constexpr double expected_accuracy = 1e-6;  // a worse one is worth a note
+    if (limit.accuracy > expected_accuracy)
       results.note(fmt::format("the theory's values are accurate only to about {:.0e} here", limit.accuracy));
     if (!is_reference_) return;
     const double noise = std::sqrt(limit.setting.population.law->additive_noise()->mean_square);
