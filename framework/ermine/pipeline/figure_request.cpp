@@ -12,7 +12,8 @@ namespace {
 
 bool spans_decades(const std::vector<double>& values) {
   const auto [low, high] = std::minmax_element(values.begin(), values.end());
-  return *low > 0 && *high >= 30 * *low;
+  constexpr int least_ratio = 30;  // about a decade and a half; less reads well on a linear axis
+  return *low > 0 && *high >= least_ratio * *low;
 }
 
 /// The swept paths that change whenever `x` does, as paired ones do: they tell no curves apart.
@@ -120,7 +121,8 @@ Figure FigureRequest::curves(const Tally& tally, const DataTable& means) const {
           Series{is_theory(name) ? Series::Style::line : Series::Style::points, label, colour});
       for (const Index setting : settings) {
         const Tally::Mean mean = tally.mean(setting, name);
-        const double bar = is_theory(name) ? undefined : (bars_are_sd_ ? mean.sd : mean.standard_error);
+        const double spread = bars_are_sd_ ? mean.sd : mean.standard_error;
+        const double bar = is_theory(name) ? undefined : spread;
         series.x.push_back(x[setting]);
         series.y.push_back(y[setting]);
         series.low.push_back(y[setting] - bar);
@@ -132,16 +134,16 @@ Figure FigureRequest::curves(const Tally& tally, const DataTable& means) const {
                                      [&](const Series& other) { return other.y == series.y; });
       if (pair && !is_theory(name) && twin != figure.series.end() - 1) {
         twin->label = "simulation";
-        twin->colour = 6;
+        constexpr int shared_colour = 6;  // a place in the palette of output/gnuplot.cpp
+        twin->colour = shared_colour;
         figure.series.pop_back();
       }
     }
     colour += pair ? 1 : 0;
   }
+  const char* bars = bars_are_sd_ ? "; bars span one standard deviation." : "; bars span one standard error.";
   figure.caption = join(y_) + " against " + x_ + (pair ? ": lines are theory and points are simulation" : "") +
-                   (tally.replicates > 1 ? (bars_are_sd_ ? "; bars span one standard deviation."
-                                                         : "; bars span one standard error.")
-                                         : ".");
+                   (tally.replicates > 1 ? bars : ".");
   return figure;
 }
 
@@ -207,7 +209,7 @@ void FigureRequest::draw(Results& results) const {
 }
 
 void add_study_figures(const Tally& tally, Results& results, bool with_curves) {
-  constexpr Index most_overlaid = 8;
+  constexpr Index most_overlaid = 8;  // more settings in one figure could not be told apart
   std::vector<Comparison> all;
   for (Index setting = 0; setting < tally.sweep.size() && tally.sweep.size() <= most_overlaid; ++setting) {
     for (Comparison& one : tally.pooled(setting)) all.push_back(std::move(one));

@@ -12,6 +12,7 @@
 namespace ermine {
 namespace {
 
+/// About a screenful.
 constexpr Index most_settings_shown = 24;
 
 /// A column of numbers if every value is one, and else of text.
@@ -197,7 +198,8 @@ void Tally::report(Results& results) const {
     ++k;
     for (const Value& file : cell.inputs.items) inputs.set(file.key, file);
     for (const std::string& note : cell.notes) {
-      if (results.notes.size() < 20) results.note(note);
+      constexpr int most_notes = 20;  // a large sweep could otherwise bring a note from every cell
+      if (results.notes.size() < most_notes) results.note(note);
     }
     if (cell.ok() && results.headlines.empty()) results.headlines = cell.headlines;
     if (!cell.ok() && failed++ == 0) results.failure = fmt::format("cell {}: {}", k, cell.status);
