@@ -36,7 +36,8 @@ class FeatureMap : public Design {
     random.shuffle(order);
     const double asked = std::accumulate(splits_.begin(), splits_.end(), 0.0);
     const auto available = static_cast<double>(order.size());
-    const double scale = asked > available || asked < 4 ? available / asked : 1;
+    constexpr int least_total_of_counts = 4;  // four sizes that add up to less must be shares
+    const double scale = asked > available || asked < least_total_of_counts ? available / asked : 1;
     auto next = order.begin();
     const auto take = [&](int split) {
       Rows rows{RowMatrix(static_cast<Index>(splits_[split] * scale), inner.train.x.columns())};

@@ -8,7 +8,10 @@ struct LogLoss : Metric {
   }
   [[nodiscard]] MetricTraits traits() const override { return {.needs_two_classes = true}; }
   [[nodiscard]] std::vector<double> kinks(const Loss& /*loss*/, double /*y*/) const override {
-    return {-8, 0, 8};
+    // The loss has no kink, but it bends only near 0. Beyond this it is within 4e-4 of a line, so panel edges
+    // here help the quadrature.
+    constexpr int bend_reach = 8;
+    return {-bend_reach, 0, bend_reach};
   }
 };
 

@@ -15,7 +15,7 @@ struct MeanAbsoluteError : Metric {
       loss.response({&z, 1}, {&mean, 1});
       return mean - y;
     };
-    constexpr double reach = 30;
+    constexpr double reach = 30;  // of the search: an exponential response then spans 1e-13 to 1e13
     if (gap(y) == 0) return {y};
     return {gap(-reach) < 0 && gap(reach) > 0 ? find_root(gap, -reach, reach) : 0};
   }

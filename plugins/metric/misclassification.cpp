@@ -6,7 +6,10 @@ namespace ermine {
 
 struct Misclassification : Metric {
   void error(const Loss& /*loss*/, In z, In y, Out result) const override {
-    pointwise(z, y, result, [](double a, double b) { return a * b < 0 ? 1 : (a == 0 ? 0.5 : 0); });
+    pointwise(z, y, result, [](double a, double b) {
+      const double unless_wrong = a == 0 ? 0.5 : 0;  // a prediction of 0 is a coin toss
+      return a * b < 0 ? 1 : unless_wrong;
+    });
   }
   [[nodiscard]] MetricTraits traits() const override {
     return {.needs_two_classes = true, .continuous = false};

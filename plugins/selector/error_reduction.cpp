@@ -19,8 +19,10 @@ class ErrorReduction : public Selector {
     const bool classes = candidates.two_classes();
     const auto weight = [&](double prediction, double curvature, double reach) {
       const double distance = prediction / (doubt_ * std::sqrt(reach));
-      // The faint tail serves a small pool, in which no row may be near.
-      return classes ? (normal_density(distance) + 1e-3 / (1 + square(distance))) / reach : curvature;
+      // In a small pool no row may be near the boundary. A faint, slowly falling tail then still ranks the
+      // candidates.
+      constexpr double tail_weight = 1e-3;
+      return classes ? (normal_density(distance) + tail_weight / (1 + square(distance))) / reach : curvature;
     };
     candidates.pool_effects(weight, result);
     const In c = candidates.curvatures();
