@@ -10,9 +10,15 @@ ActiveSetModel::ActiveSetModel(const Problem& problem, std::vector<Index> suppor
       in_support_(problem.columns()),
       local_(std::move(local)),
       ridge_(problem.penalty->elastic()->l2 * problem.weights.sum()) {
-  require_memory(4 * static_cast<double>(problem.x().size()), "", "following deletions across the active set");
+  constexpr int matrix_copies = 4;  // the rows, the whitened rows, `columns_` and `vectors_`
+  require_memory(matrix_copies * static_cast<double>(problem.x().size()), "",
+                 "following deletions across the active set");
   const Vector roots = local_.curvatures.cwiseSqrt();
-  units_ = (std::max(local_.curvatures.sum(), 1e-3) * problem.features->rms().array().square() + ridge_).sqrt();
+  constexpr double least_total_curvature = 1e-3;  // keeps the units positive where no row has curvature
+  units_ =
+      (std::max(local_.curvatures.sum(), least_total_curvature) * problem.features->rms().array().square() +
+       ridge_)
+          .sqrt();
   columns_ = units_.cwiseInverse().asDiagonal() * problem.x().transpose() * roots.asDiagonal();
   vectors_.setZero(problem.columns(), std::ssize(support_));
   if (support_.empty()) return;
@@ -58,7 +64,11 @@ bool ActiveSetModel::solve(const Events& events, const Vector& w, const Vector& 
     system.row(rows + held + k) = Vector::Unit(count, rows + held + k);
     right[rows + held + k] = -w[events.outside[k]] * units[k];
   }
-  const std::optional<Vector> solution = solve_system(std::move(system), std::move(right), 1e-11);
+  // A worse system leaves under five digits, and may mean that the deletion has no unique fit. The row then
+  // goes to a refit.
+  constexpr double least_reciprocal_condition = 1e-11;
+  const std::optional<Vector> solution =
+      solve_system(std::move(system), std::move(right), least_reciprocal_condition);
   if (!solution) return false;
   if (stack.size() > 0) whitened -= solution->transpose() * stack;
   step(0, events.outside) = solution->tail(outside).cwiseQuotient(units).transpose();

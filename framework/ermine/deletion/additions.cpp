@@ -28,10 +28,12 @@ Matrix additions(const Problem& problem, const Fit& polished, const Matrix& x, c
   model.offer(x, x * polished.w, y);
   const auto sweeper = smooth_sweeper(model);
   Matrix changes(x.rows(), x.cols());
-  parallel_blocks(x.rows(), 256, [&](Index first, Index size) {
+  constexpr int block_rows = 256;  // enough for fast products, and the block's tracks stay small
+  parallel_blocks(x.rows(), block_rows, [&](Index first, Index size) {
     std::vector<Index> rows = index_range(size, problem.rows() + first);
     // The estimate of the error does not see the added row's own curvature change, so it is held to less.
-    const std::vector<Track> tracks = sweeper->solve(rows, deletion_tolerance / 30);
+    constexpr int stricter = 30;
+    const std::vector<Track> tracks = sweeper->solve(rows, deletion_tolerance / stricter);
     for (Index k = 0; k < size; ++k) changes.row(first + k) = tracks[k].v;
     model.local().factor.unwhiten(changes.middleRows(first, size));
     for (Index k = first; k < first + size; ++k) {

@@ -30,7 +30,7 @@ Matrix DeletedGradients::at(const Matrix& points, const std::vector<Index>& dele
     }
     return sums;
   }
-  constexpr Index tile_rows = 1024;
+  constexpr Index tile_rows = 1024;  // enough for fast products, and a tile's predictions stay small
   const bool observed = observe && !is_quadratic(*problem_.loss);
   Matrix sums = Matrix::Zero(points.rows(), points.cols());
   Matrix values;  // a tile's predictions, and then their slopes

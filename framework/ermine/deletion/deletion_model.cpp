@@ -28,6 +28,8 @@ DeletionModel::DeletionModel(const DeletionJob& job, LocalModel local)
   penalty_gradient_ = gradients.row(0);
   gradient_ = gradients.row(1);
 
+  // A length measured through k random rows is off by about 1 / sqrt(2 k): an eighth here, which is enough for
+  // an estimate of an error.
   constexpr Index sketch_rows = 32;
   const Index features = problem_.penalised();
   sketch_.setZero(std::min(features, sketch_rows) + 1, columns);
@@ -40,7 +42,8 @@ DeletionModel::DeletionModel(const DeletionJob& job, LocalModel local)
   local_.factor.whiten(sketch_);
   measure_rounding();
 
-  const Index sampled = std::min<Index>(problem_.rows(), 255);
+  constexpr int most_sampled = 255;  // evenly spaced rows; enough for a median that only sets a scale
+  const Index sampled = std::min<Index>(problem_.rows(), most_sampled);
   Matrix starts(sampled, columns);
   for (Index k = 0; k < sampled; ++k) starts.row(k) = one_step(k * problem_.rows() / sampled);
   typical_step_ = median_size(sizes(starts));
@@ -48,7 +51,8 @@ DeletionModel::DeletionModel(const DeletionJob& job, LocalModel local)
 
 // The equations take B' diag(c) B + Z to be the identity. A few probes show by how much it is not.
 void DeletionModel::measure_rounding() {
-  const Matrix probes = random_rows(4, problem_.columns());
+  constexpr int probe_count = 4;  // only the defect's order of magnitude matters
+  const Matrix probes = random_rows(probe_count, problem_.columns());
   Matrix defect = probes;
   local_.factor.unwhiten(defect);
   defect *= problem_.on_penalised(local_.ridge).asDiagonal();
@@ -57,7 +61,8 @@ void DeletionModel::measure_rounding() {
   defect += responses.transpose() * local_.whitened - probes;
   overall_defect_ = defect.norm() / probes.norm();
   const Vector along_rows = (local_.whitened * defect.transpose()).rowwise().norm();
-  defects_ = along_rows.cwiseProduct(local_.curvatures.cwiseSqrt()).array() + 4 * epsilon;
+  constexpr int least_roundings = 4;  // a few operations' worth, even where the probes show none
+  defects_ = along_rows.cwiseProduct(local_.curvatures.cwiseSqrt()).array() + least_roundings * epsilon;
 }
 
 void DeletionModel::offer(const Matrix& x, Vector z, Vector y) {

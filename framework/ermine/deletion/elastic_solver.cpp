@@ -9,6 +9,7 @@
 namespace ermine {
 namespace {
 
+/// The method usually ends in a few rounds, but it can cycle. A row that is not done by then is refitted.
 constexpr int most_rounds = 30;
 
 /// One deletion under the primal-dual active-set method: a Newton step with the signs fixed; then a coefficient
@@ -70,13 +71,17 @@ class ElasticSolver : public BlockSolver {
   }
 
  private:
-  /// Once the signs stand and the steps shrink at this rate, the rest of them add up to under two more.
+  /// Once the signs have stopped changing, the steps converge to the answer. If each is at most 0.6 of the one
+  /// before, all later ones add up to at most 0.6 / (1 - 0.6) = 1.5 times the latest. The estimate is twice
+  /// that, as the rate is judged from only two steps.
   [[nodiscard]] double error_of(const SparseTrack& track, const ErrorScale& scale) const {
     constexpr double slowest_rate = 0.6;
     const double length = scale.relative(track.step, track.size);
     const bool shrinks = length < slowest_rate * scale.relative(track.last_step, track.size);
-    const bool only_rounding = track.step.whole() < 1e-13 * job_.w.norm();
-    return track.settled && (shrinks || only_rounding) ? 3 * length : infinity;
+    constexpr double step_rounding = 1e-13;  // relative to |w|; such a step cannot be expected to shrink
+    const bool only_rounding = track.step.whole() < step_rounding * job_.w.norm();
+    constexpr int steps_to_come = 3;
+    return track.settled && (shrinks || only_rounding) ? steps_to_come * length : infinity;
   }
 
   /// A track that may be running away must not loosen the others' aim, so it counts as 0.
@@ -101,7 +106,8 @@ class ElasticSolver : public BlockSolver {
     }
     if (at_fit) return gradients_.at_fit(deleted);
     // A smooth loss changes every curvature a little; the steps converge without the small changes.
-    const double least_change = problem_.loss->traits().piecewise_quadratic ? 0 : 0.03;
+    constexpr double least_leverage_change = 0.03;  // a row's change of curvature times its reach
+    const double least_change = problem_.loss->traits().piecewise_quadratic ? 0 : least_leverage_change;
     return gradients_.at(points, deleted, [&](Index k, Index first, In z) {
       const Vector curvatures = least_curvatures(problem_, first, z, local.z, on_kink);
       for (Index j = first; j < first + curvatures.size(); ++j) {
@@ -122,7 +128,8 @@ class ElasticSolver : public BlockSolver {
       double& sign = track.signs[k];
       gradient(0, k) += total * weights_.l2 * track.w[k];
       const bool leaves = sign * track.w[k] < 0;
-      const bool enters = sign == 0 && !first && std::abs(gradient(0, k)) > threshold * (1 + 1e-12);
+      constexpr double tie_margin = 1e-12;  // so that rounding cannot free and hold a coefficient by turns
+      const bool enters = sign == 0 && !first && std::abs(gradient(0, k)) > threshold * (1 + tie_margin);
       if (leaves || enters) {
         sign = leaves ? 0 : -std::copysign(1, gradient(0, k));
         track.settled = false;
@@ -144,7 +151,10 @@ class ElasticSolver : public BlockSolver {
     for (Index k = 0; k < count; ++k) {
       SparseTrack& track = *tracks[k];
       // With more events than this, a refit is cheaper.
-      const auto many = std::ssize(events[k].rows) + std::ssize(events[k].outside) > 60 + 2 * whitened.cols();
+      constexpr int spare_events = 60;
+      constexpr int events_per_coefficient = 2;
+      const auto many = std::ssize(events[k].rows) + std::ssize(events[k].outside) >
+                        spare_events + events_per_coefficient * whitened.cols();
       track.failed = many || !model_.solve(events[k], track.w, track.signs, gradients.row(k), whitened.row(k),
                                            steps.row(k));
     }

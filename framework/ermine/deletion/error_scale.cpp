@@ -34,7 +34,8 @@ ChangeSize cautious_size(const std::vector<ChangeSize>& sizes) {
 ErrorScale::ErrorScale(const Vector& w, ChangeSize typical) : typical_(typical) {
   // A change below this share of w has fewer than seven digits above w's own rounding.
   constexpr double least_share = 1e-9;
-  typical_.features = std::max(typical_.features, least_share * w.norm() + 1e-300);
+  constexpr double least_size = 1e-300;  // avoids 0 / 0 when w is 0
+  typical_.features = std::max(typical_.features, least_share * w.norm() + least_size);
 }
 
 double ErrorScale::relative(ChangeSize error, ChangeSize change) const {

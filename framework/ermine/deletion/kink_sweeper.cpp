@@ -33,7 +33,7 @@ class KinkSweeper : public Sweeper {
 
  protected:
   void sweep(const std::vector<Track*>& tracks) const override {
-    constexpr Index tile_rows = 512;
+    constexpr Index tile_rows = 512;  // enough for fast products, and a tile's moves stay small
     const Index count = std::ssize(tracks);
     Matrix points(count, local_.whitened.cols());
     for (Index k = 0; k < count; ++k) points.row(k) = tracks[k]->v;
@@ -74,6 +74,8 @@ class KinkSweeper : public Sweeper {
       rows.row(k) = local_.whitened.row(track.crossings[k].first);
       changes[k] = track.crossings[k].second;
     }
+    // A worse condition would leave fewer than seven digits, too few for the promised 1e-6. The row is then
+    // refitted.
     constexpr double least_reciprocal = 1e-9;
     std::optional<Vector> step;
     if (count > columns) {
@@ -90,6 +92,8 @@ class KinkSweeper : public Sweeper {
     return step.value_or(gradient);
   }
 
+  // Between kinks the objective is quadratic, so a Newton step on the right pieces ends at the answer. Its
+  // length is then the error before it, and overstates the error after it.
   double error_after(Track& track, const ErrorScale& /*scale*/) const override { return track.step_length; }
 
  private:

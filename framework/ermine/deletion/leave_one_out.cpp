@@ -16,7 +16,9 @@ void refit_rows(const DeletionJob& job, const RouteResult& route, std::vector<st
     const Solution solution = solve(job.problem.without({i}), job.w, to_rounding);
     progress.advance(1);
     status[i] = status_text(solution.outcome);
-    if (solution.outcome == Outcome::not_unique && unpenalised && route.leverage[i] > 1 - 1e-8)
+    // Generous, as it only chooses the words for a row that has no answer.
+    constexpr double leverage_rounding = 1e-8;
+    if (solution.outcome == Outcome::not_unique && unpenalised && route.leverage[i] > 1 - leverage_rounding)
       status[i] = "leverage 1";
     if (solution.outcome != Outcome::converged) return;
     const Vector change = solution.w - job.w;
@@ -56,7 +58,8 @@ Deletions run_routes(const DeletionJob& job, LooMethod method) {
 std::vector<Index> sole_supports(const Problem& problem) {
   std::vector<Index> rows;
   for (const double side : {-1.0, 1.0}) {
-    const Vector pushes = side * problem.slopes(Vector::Constant(problem.rows(), side * 1e100));
+    constexpr double far_prediction = 1e100;  // a loss's slope here stands for its limit
+    const Vector pushes = side * problem.slopes(Vector::Constant(problem.rows(), side * far_prediction));
     Index strongest = 0;
     pushes.maxCoeff(&strongest);
     if (problem.intercept() && (pushes.array() > 0).count() == 1) rows.push_back(strongest);
@@ -65,7 +68,11 @@ std::vector<Index> sole_supports(const Problem& problem) {
 }
 
 bool very_tall(const Problem& problem) {
-  return problem.rows() > std::max<Index>(20000, 50 * problem.columns());
+  // Exact deletions cost n^2 d, which is slow from here on. With many rows for each column, leverages are small
+  // and one step is accurate.
+  constexpr int most_exact_rows = 20000;
+  constexpr int rows_per_column = 50;
+  return problem.rows() > std::max<Index>(most_exact_rows, rows_per_column * problem.columns());
 }
 
 bool too_tall_for_exact(const Problem& problem) {
@@ -74,7 +81,10 @@ bool too_tall_for_exact(const Problem& problem) {
 
 Deletions leave_one_out(const Problem& problem, Fit& polished, LooMethod method, const DeletionSink& sink,
                         Share share) {
-  const SerialScope small(method != LooMethod::refit && problem.rows() * problem.x().size() < 100000);
+  // The work is n^2 d. Below this, threads are not worth waking.
+  constexpr int least_work_for_threads = 100000;
+  const SerialScope small(method != LooMethod::refit &&
+                          problem.rows() * problem.x().size() < least_work_for_threads);
   if (method != LooMethod::refit && suits_quadratic_deletions(problem)) {
     if (share.part != 0) return {};  // solving these rows takes no longer than sending them
     return {quadratic_deletions(problem, polished, sink), std::vector<std::string>(problem.rows(), "ok")};

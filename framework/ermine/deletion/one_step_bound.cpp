@@ -8,16 +8,22 @@ OneStepBound::OneStepBound(const DeletionModel& model) : model_(model) {
   const Index columns = problem.columns();
   // Each curvature's slope is taken over the farthest that a large deletion could move that row.
   Vector pulls = local.slopes.cwiseAbs().cwiseProduct(local.reach.cwiseSqrt());
-  const auto large = pulls.begin() + (pulls.size() - 1) * 99 / 100;
+  constexpr int large_percentile = 99;  // not the greatest, or one outlier would loosen every row's bound
+  const auto large = pulls.begin() + (pulls.size() - 1) * large_percentile / 100;
   std::nth_element(pulls.begin(), large, pulls.end());
-  const Vector moves = (*large * local.reach.cwiseSqrt()).cwiseMax(1e-6 * local.z.cwiseAbs()).cwiseMax(1e-100);
+  constexpr double least_relative_move = 1e-6;  // a shorter move would be lost in the rounding of z
+  constexpr double least_move = 1e-100;         // it is divided by
+  const Vector moves = (*large * local.reach.cwiseSqrt())
+                           .cwiseMax(least_relative_move * local.z.cwiseAbs())
+                           .cwiseMax(least_move);
   const Vector change = (problem.curvatures(local.z + moves) - local.curvatures)
                             .cwiseAbs()
                             .cwiseMax((problem.curvatures(local.z - moves) - local.curvatures).cwiseAbs());
   const Vector slope_squared = change.cwiseQuotient(moves).cwiseAbs2();
-  form_ =
-      weighted_gram(local.whitened, slope_squared.cwiseProduct(local.reach)
-                                        .cwiseQuotient(4 * local.curvatures.cwiseMax(change).cwiseMax(1e-300)));
+  constexpr double least_curvature = 1e-300;  // avoids 0 / 0 for a row that stays flat
+  form_ = weighted_gram(local.whitened,
+                        slope_squared.cwiseProduct(local.reach)
+                            .cwiseQuotient(4 * local.curvatures.cwiseMax(change).cwiseMax(least_curvature)));
   symmetrise(form_);
   stretch_ = model.total_stretch().times(1 / std::sqrt(static_cast<double>(columns)));
   penalty_share_ = std::min(1.0, local.ridge * square(model.total_stretch().features));

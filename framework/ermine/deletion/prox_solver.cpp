@@ -10,9 +10,14 @@
 namespace ermine {
 namespace {
 
+/// Past steps that a track remembers. Each costs two vectors for every row of a block.
+constexpr int anderson_memory = 10;
+
+/// A row that is not solved by then is refitted.
 constexpr int most_prox_sweeps = 300;
-/// The error is taken to be so many steps' lengths, as coefficients that enter or regroup may flatten the
-/// Hessian.
+/// The error is estimated as this many times the latest step's length. A step uses the full fit's Hessian, and
+/// falls short where coefficients that enter or regroup make the deletion's own Hessian flatter. This is an
+/// allowance and no proof: a larger one is safer, and costs more sweeps.
 constexpr double flatness_allowance = 30;
 /// These steps are not exact, so a row counts as on a kink within this wider share of its move.
 constexpr double near_kink = 1e-5;
@@ -21,7 +26,7 @@ struct ProxTrack {
   Index row;
   Vector u;
   Vector w;
-  Anderson anderson{10};
+  Anderson anderson{anderson_memory};
   ChangeSize first_step;
   ChangeSize latest_step{infinity};
   ChangeSize size;          ///< of the change of w
@@ -43,11 +48,16 @@ Vector variance_inflation(const Problem& problem, const Vector& curvatures, cons
   chosen.resize(std::min(std::ssize(chosen), problem.rows() / 2));
   Matrix inverse = weighted_gram(columns_of(problem.x(), chosen), curvatures);
   const Vector diagonal = inverse.diagonal();
-  inverse.diagonal() = (1 + 1e-8) * diagonal.array() + 1e-100;
+  // Makes the matrix regular. A column that the others determine exactly then shows an inflation near 1e8, and
+  // is told by that.
+  constexpr double relative_ridge = 1e-8;
+  constexpr double least_diagonal = 1e-100;  // for a column of zeros
+  inverse.diagonal() = (1 + relative_ridge) * diagonal.array() + least_diagonal;
   Vector all = Vector::Ones(problem.columns());
   if (!invert_in_place(inverse)) return all;
   Vector own = diagonal.cwiseProduct(inverse.diagonal());
-  own = (own.array() < 1e6).select(own, 1);
+  constexpr double determined_inflation = 1e6;
+  own = (own.array() < determined_inflation).select(own, 1);
   all.setConstant(median(to_std(own)));
   all(chosen) = all(chosen).cwiseMax(own);
   return all;
@@ -98,19 +108,24 @@ ProxSolver::ProxSolver(const DeletionJob& job, LocalModel local)
   const Problem& problem = job.problem;
   // Steps do best where a coefficient's slope in N is about the same whether the prox holds it or not. Its
   // inverse curvature is least when it moves alone, and greatest when the free ones follow it; t lies between.
-  const double curvature = std::max(1e-3, local_.curvatures.sum() / total_weight_);
+  constexpr double least_curvature = 1e-3;  // keeps the steps finite where few rows have curvature
+  const double curvature = std::max(least_curvature, local_.curvatures.sum() / total_weight_);
   const Vector squares = problem.features->rms().cwiseAbs2();
   lone_steps_ = (curvature * squares).cwiseInverse();
   step_ = std::max(1 / squares.head(problem.penalised()).mean(), precise_step(problem, job.w)) / curvature;
 
   const Vector urgency = (job.w - step_ / total_weight_ * gradients_.whole()).cwiseAbs();
   const Vector inflation = variance_inflation(problem, local_.curvatures, urgency);
-  long_steps_ = lone_steps_.cwiseProduct((5 / flatness_allowance * inflation).cwiseMax(1));
+  // The error estimate multiplies every step by flatness_allowance. A column's step is lengthened only where
+  // that would not cover this many times its inflation.
+  constexpr int inflation_margin = 5;
+  long_steps_ = lone_steps_.cwiseProduct((inflation_margin / flatness_allowance * inflation).cwiseMax(1));
   if (free_.size() == 0) return;
   local_.factor.whiten(free_);
   free_ *= std::sqrt(total_weight_);
-  step_ =
-      std::clamp(std::sqrt(step_ * free_.squaredNorm() / static_cast<double>(free_.cols())), step_, 10 * step_);
+  constexpr int most_lengthening = 10;  // the coefficients that the prox holds still need a short step
+  step_ = std::clamp(std::sqrt(step_ * free_.squaredNorm() / static_cast<double>(free_.cols())), step_,
+                     most_lengthening * step_);
   const Matrix responses = local_.curvatures.asDiagonal() * local_.whitened;
   lifted_ = free_ - step_ / std::sqrt(total_weight_) * (problem.x().transpose() * responses);
 }
@@ -161,11 +176,15 @@ ChangeSize ProxSolver::size_of_step(const ProxTrack& track, const Vector& step, 
 }
 
 bool ProxSolver::advance(ProxTrack& track, const Vector& step, ChangeSize typical) const {
-  // Under a loss of bounded slope, steps stay short while a track runs away: its size must not excuse them.
-  const ChangeSize plausible = track.first_step.times(3 / gap(track.row));
+  // The error is relative to the size of the change. Under a loss of bounded slope, a track can run far away in
+  // short steps, and would then look accurate. So the size counts only up to a few times the first step,
+  // corrected for the row's leverage.
+  constexpr int plausible_first_steps = 3;
+  const ChangeSize plausible = track.first_step.times(plausible_first_steps / gap(track.row));
   const double length = ErrorScale(job_.w, typical.capped_at(plausible))
                             .relative(track.latest_step, track.size.capped_at(plausible));
-  track.error = flatness_allowance * length / std::max(1e-4, track.flatness);
+  constexpr double least_flatness = 1e-4;  // the bound can fall to 0 or below, where it says nothing
+  track.error = flatness_allowance * length / std::max(least_flatness, track.flatness);
   if (!(track.error > deletion_tolerance)) return false;
   if (track.latest_step.whole() < track.least_length / 2) {
     track.least_length = track.latest_step.whole();
@@ -174,7 +193,8 @@ bool ProxSolver::advance(ProxTrack& track, const Vector& step, ChangeSize typica
   track.u = track.anderson.next(track.u, step);
   track.w = apply_prox(job_.problem, track.u, step_);
   track.size = ChangeSize::of(job_.problem, track.w - job_.w);
-  return std::isfinite(track.size.whole()) && ++track.idle_sweeps <= 31;
+  constexpr int most_idle_sweeps = 31;  // a track whose steps take longer to halve is left to a refit
+  return std::isfinite(track.size.whole()) && ++track.idle_sweeps <= most_idle_sweeps;
 }
 
 std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
@@ -183,7 +203,9 @@ std::vector<Index> ProxSolver::solve(const std::vector<Index>& rows) const {
   std::vector<ProxTrack*> moving;
   for (const Index i : rows) {
     tracks.push_back({i, job_.w - step_ / total_weight_ * gradients_.whole(), job_.w});
-    if (gap(i) > 1e-3) moving.push_back(&tracks.back());  // else only a refit can tell if the rest fit uniquely
+    // With a leverage nearer 1, only a refit can tell if the other rows fit uniquely.
+    constexpr double least_gap = 1e-3;
+    if (gap(i) > least_gap) moving.push_back(&tracks.back());
   }
   for (int sweep = 0; sweep < most_prox_sweeps && !moving.empty(); ++sweep) {
     const Matrix residuals = residuals_of(moving, sweep == 0);

@@ -14,8 +14,9 @@ bool suits_quadratic_deletions(const Problem& problem) {
   const double curvature = problem.curvatures(Vector::Zero(problem.rows())).maxCoeff() / problem.weights[0];
   const double largest_diagonal =
       curvature * square(problem.features->rms().head(problem.penalised()).maxCoeff());
-  return ridge_strength(*problem.penalty).value_or(0) >
-         1e-3 * largest_diagonal;  // so an inverse loses few digits
+  // Keeps the condition number below about 1000 d, so an inverse loses few digits.
+  constexpr double least_ridge_share = 1e-3;
+  return ridge_strength(*problem.penalty).value_or(0) > least_ridge_share * largest_diagonal;
 }
 
 // Every deletion has the summed penalty mu = lambda (n - 1). With M the Hessian under it, w0 its minimum over
@@ -29,7 +30,10 @@ Vector quadratic_deletions(const Problem& problem, Fit& fitted, const DeletionSi
   inverse.diagonal() += problem.on_penalised(ridge);
   const double largest_diagonal = inverse.diagonal().maxCoeff();
   if (!invert_in_place(inverse)) throw ComputeError("the Hessian is singular. Standardise the features");
-  for (int step = 0; step < 3; ++step) {  // each gains a factor of n, as M is within 1 / n of the fit's Hessian
+  // Each gains a factor of n, as M is within 1 / n of the fit's Hessian. With n at least 1600, three gain over
+  // nine digits.
+  constexpr int polishing_steps = 3;
+  for (int step = 0; step < polishing_steps; ++step) {
     const Vector of_loss = problem.weights.sum() * loss_gradient(problem, fitted.w).gradient;
     fitted.w -= inverse * (of_loss + problem.on_penalised(ridge + share).cwiseProduct(fitted.w));
   }
@@ -39,7 +43,8 @@ Vector quadratic_deletions(const Problem& problem, Fit& fitted, const DeletionSi
 
   Vector leverage(problem.rows());
   Progress progress("deleting rows", problem.rows());
-  parallel_blocks(problem.rows(), 512, [&](Index first, Index size) {
+  constexpr int block_rows = 512;  // enough for a fast product, and a block of changes stays small
+  parallel_blocks(problem.rows(), block_rows, [&](Index first, Index size) {
     const auto rows = problem.x().middleRows(first, size);
     DeletionBlock block{std::vector<Index>(size), rows * inverse, Vector(size), Vector(size)};
     const Vector moves = rows * shift;
@@ -54,7 +59,11 @@ Vector quadratic_deletions(const Problem& problem, Fit& fitted, const DeletionSi
       const double gap = 1 - curvatures[i] * reach;
       // x'(M + share I)^-1 x, from its value and derivative at share = 0
       leverage[i] = reach > 0 ? curvatures[i] * reach / (1 + share * length / reach) : 0;
-      block.inexactness[k] = 4 * epsilon * largest_diagonal * (1 / ridge + curvatures[i] * length / gap);
+      // An inverse is off by a few roundings times its condition number, and the division by 1 - leverage
+      // magnifies that.
+      constexpr int roundings = 4;
+      block.inexactness[k] =
+          roundings * epsilon * largest_diagonal * (1 / ridge + curvatures[i] * length / gap);
       const double force = problem.weights[i] * slopes[k] / gap;
       change = force * change + shift.transpose();
       const double energy = force * force * reach + 2 * force * moves[k] + shift.dot(pull);  // change' M change

@@ -46,29 +46,44 @@ class RidgeRoute {
     for (const Index i : job_.set_aside) set_aside[i] = 1;
     std::vector<Index> rows;
     for (Index i = 0; i < job_.problem.rows(); ++i) {
+      // Rounding may use up half of the tolerance. A row that would need more is refitted.
       const bool quick = set_aside[i] == 0 && model_.rounding(i) < deletion_tolerance / 2;
-      if (quick || share_.owns(i)) (quick ? rows : result_.unsolved).push_back(i);
+      if (quick) {
+        rows.push_back(i);
+      } else if (share_.owns(i)) {
+        result_.unsolved.push_back(i);
+      }
     }
     const Loss& loss = *job_.problem.loss;
     if (is_quadratic(loss) && !model_.shifted())
       return in_blocks(rows, [&](const auto& some) { closed_form(some); });
     const bool kinked = loss.traits().piecewise_quadratic;
     const bool bounded = !kinked && effort != Effort::exact && job_.problem.rows() > most_rows_swept;
-    if (bounded) rows = one_step_where_bounded(rows, effort == Effort::one_step ? 0.05 : one_step_limit);
+    // Where one step was asked for, its bound serves as the error's estimate up to here. A larger error is
+    // measured by sweeps.
+    constexpr double loosest_bound = 0.05;
+    if (bounded)
+      rows = one_step_where_bounded(rows, effort == Effort::one_step ? loosest_bound : one_step_limit);
     if (rows.empty()) return;
     const auto sweeper = kinked ? kink_sweeper(model_) : smooth_sweeper(model_);
     const bool one_step = effort == Effort::one_step && !is_quadratic(loss);
     // One step is judged by a rough answer. With kinks, only the exact one shows whether there is any.
     std::optional<double> roughness;
-    if (one_step) roughness = kinked ? 0 : 0.3;
+    // A fraction of the distance from one step: enough to tell that distance's size.
+    constexpr double rough_accuracy = 0.3;
+    if (one_step) roughness = kinked ? 0 : rough_accuracy;
     in_blocks(rows, [&](const auto& some) { by_sweeps(*sweeper, some, roughness); });
   }
 
  private:
   void in_blocks(const std::vector<Index>& rows, const std::function<void(const std::vector<Index>&)>& task) {
     const Index count = std::ssize(rows);
+    // Two blocks keep two threads busy. A block must be large enough for fast products, and small enough that
+    // its tracks take little memory.
+    constexpr int smallest_block = 32;
+    constexpr int largest_block = 512;
     parallel_blocks(
-        count, std::clamp<Index>(count / 2 + 1, 32, 512),
+        count, std::clamp<Index>(count / 2 + 1, smallest_block, largest_block),
         [&](Index first, Index size) {
           task({rows.begin() + first, rows.begin() + first + size});
         },
@@ -113,8 +128,12 @@ class RidgeRoute {
       std::vector<Index> kept;
       std::unique_lock lock(mutex_);
       for (Index k = 0; k < errors.size(); ++k) {
-        if (errors[k] <= limit) places.push_back(k);
-        (errors[k] <= limit ? kept : rest).push_back(some[k]);
+        if (errors[k] <= limit) {
+          places.push_back(k);
+          kept.push_back(some[k]);
+        } else {
+          rest.push_back(some[k]);
+        }
       }
       result_.approximated += std::ssize(kept);
       lock.unlock();
@@ -131,8 +150,13 @@ class RidgeRoute {
     std::vector<Index> solved;
     {
       const std::lock_guard lock(mutex_);
-      for (const Track& track : tracks)
-        (track.state == Track::State::solved ? solved : result_.unsolved).push_back(track.row);
+      for (const Track& track : tracks) {
+        if (track.state == Track::State::solved) {
+          solved.push_back(track.row);
+        } else {
+          result_.unsolved.push_back(track.row);
+        }
+      }
       if (one_step) result_.approximated += std::ssize(solved);
     }
     std::erase_if(tracks, [](const Track& track) { return track.state != Track::State::solved; });

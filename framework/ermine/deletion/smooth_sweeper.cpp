@@ -8,12 +8,19 @@ namespace {
 
 /// The relative error of a single-precision product, with room to spare.
 constexpr double single_rounding = 3e-7;
+/// Added to a length that is divided by, so that a length of 0 gives no 0 / 0.
+constexpr double tiny_length = 1e-300;
 
 /// No estimate of an error is below this share of its proven bound. While the Hessian stays near the model's,
 /// the bound takes the worst row's change for every row's, and is over ten times too large. Once the Hessian
 /// has lost half its curvature, the bound may be tight; half of it below the tolerance then proves the promised
 /// 1e-6.
-double share_of_bound(const HessianRange& hessian) { return hessian.least > 0.5 ? 0.1 : 0.5; }
+double share_of_bound(const HessianRange& hessian) {
+  constexpr double half_curvature = 0.5;
+  constexpr double share_if_loose = 0.1;
+  constexpr double share_if_tight = 0.5;
+  return hessian.least > half_curvature ? share_if_loose : share_if_tight;
+}
 
 template <class Scalar>
 ERMINE_VECTORISED void move_predictions(const Scalar* unit_moves, double length, In z, Out moved) {
@@ -32,7 +39,8 @@ ERMINE_VECTORISED void form_remainders(Scalar* unit_moves, double length, double
   for (std::size_t j = 0; j < new_slopes.size(); ++j) {
     const double u =
         (weights[j] * new_slopes[j] - slopes[j]) * inverse - stiffness * curvatures[j] * unit_moves[j];
-    unit_moves[j] = static_cast<Scalar>(std::abs(u) < 1e-25 ? 0 : u);  // subnormals would slow the product down
+    constexpr double negligible_remainder = 1e-25;  // smaller ones lead to subnormal floats, which are slow
+    unit_moves[j] = static_cast<Scalar>(std::abs(u) < negligible_remainder ? 0 : u);
   }
 }
 
@@ -49,14 +57,23 @@ double extrapolated_error(Track& track, const ErrorScale& scale) {
   // A step may be short in coefficients only because it points where the Hessian is large. The next need not
   // point there, so a step counts as shrinking at most twice as much as it did in whitened coordinates.
   const double length = std::max(track.step_length, std::min(1.0, track.whitened_ratio) * last_length / 2);
-  const double ratio = length / (last_length + 1e-300);
-  // In a few dimensions the remainder can be small by luck, so there a fast rate is never believed.
-  const double least_rate = std::ldexp(1, -static_cast<int>(std::min<Index>(60, track.v.size())));
-  // The rate of contraction is the remainder's derivative: a few times its own relative size.
-  const double rate =
-      std::max(least_rate, 4 * std::max({ratio, std::exchange(track.last_ratio, ratio), track.nonlinearity}));
-  if (rate < 0.75) return length * rate / (1 - rate);
-  return 3 * std::max(length, last_length / 2) / std::sqrt(track.flatness);
+  const double ratio = length / (last_length + tiny_length);
+  // With few coefficients, the remainder can happen to be near zero at one point, which looks like fast
+  // convergence. That is less likely with each further coefficient, so the rate is taken to be at least 2^-d.
+  constexpr int most_halvings = 60;  // beyond this, the floor is below rounding anyway
+  const double least_rate = std::ldexp(1, -static_cast<int>(std::min<Index>(most_halvings, track.v.size())));
+  // The steps shrink at the rate of the remainder's derivative. A remainder that grows as |v|^2 has a
+  // derivative of twice its own relative size. The margin doubles that again, and covers the observed ratios
+  // too.
+  constexpr int rate_margin = 4;
+  const double rate = std::max(
+      least_rate, rate_margin * std::max({ratio, std::exchange(track.last_ratio, ratio), track.nonlinearity}));
+  // The series sums to rate / (1 - rate) steps, which is 3 at this rate. A slower rate is too uncertain to
+  // extrapolate, so the estimate stays at that many steps, enlarged by how flat the loss was found to be.
+  constexpr double slowest_trusted_rate = 0.75;
+  if (rate < slowest_trusted_rate) return length * rate / (1 - rate);
+  constexpr int steps_at_slowest_rate = 3;
+  return steps_at_slowest_rate * std::max(length, last_length / 2) / std::sqrt(track.flatness);
 }
 
 class SmoothSweeper : public Sweeper {
@@ -67,9 +84,12 @@ class SmoothSweeper : public Sweeper {
         curvature_range_(model),
         stretch_(model.greatest_stretch()),
         gradient_rounding_(gradient_rounding(model.local())) {
-    if (whitened_.cols() < 16) return;  // the loss, not the products, takes the time
+    // With fewer, the loss takes the time, and not the products.
+    constexpr int fewest_columns_for_single = 16;
+    if (whitened_.cols() < fewest_columns_for_single) return;
     single_.resize(whitened_.rows(), whitened_.cols());
-    parallel_blocks(whitened_.rows(), 1024, [&](Index first, Index size) {
+    constexpr int block_rows = 1024;  // enough work to repay handing a block to a thread
+    parallel_blocks(whitened_.rows(), block_rows, [&](Index first, Index size) {
       single_.middleRows(first, size) = whitened_.middleRows(first, size).cast<float>();
     });
   }
@@ -80,7 +100,11 @@ class SmoothSweeper : public Sweeper {
     std::vector<Track*> fine;
     for (Track* track : tracks) {
       track->needs_double = track->needs_double || single_.size() == 0;
-      (track->needs_double ? fine : coarse).push_back(track);
+      if (track->needs_double) {
+        fine.push_back(track);
+      } else {
+        coarse.push_back(track);
+      }
     }
     if (!coarse.empty()) sweep_with(single_, coarse);
     if (!fine.empty()) sweep_with(whitened_, fine);
@@ -88,13 +112,14 @@ class SmoothSweeper : public Sweeper {
 
   Vector next_step(Track& track, const Vector& gradient) const override {
     const Index i = track.row;
-    const double whole = track.v.norm() + 1e-300;
+    const double whole = track.v.norm() + tiny_length;
     track.remainder_share = track.remainder.norm() / whole;
     model_.precondition(i, track.remainder);
     track.nonlinearity = track.remainder.norm() / whole;
     // Gradients from single precision would mislead the secants of the small steps that follow them.
     if (std::exchange(track.forget, false)) {
-      track.memory = SecantMemory(10);
+      constexpr int remembered_steps = 10;  // each costs two vectors for every row of a block
+      track.memory = SecantMemory(remembered_steps);
       track.last_ratio = 1;
     } else {
       Vector change = gradient - track.gradient;
@@ -105,7 +130,7 @@ class SmoothSweeper : public Sweeper {
       track.memory.remember(track.step, std::move(change));
     }
     Vector step = track.memory.step(gradient, [&](Vector& v) { model_.precondition(i, v); });
-    track.whitened_ratio = step.norm() / (track.step.norm() + 1e-300);
+    track.whitened_ratio = step.norm() / (track.step.norm() + tiny_length);
     // The model's own step p ends within step_error |p| of the root, and the step taken ends |step - p| from
     // there.
     Vector plain = -gradient;
@@ -118,7 +143,9 @@ class SmoothSweeper : public Sweeper {
 
   double error_after(Track& track, const ErrorScale& scale) const override {
     // Without a penalty, a large change may be on its way to infinity, which only a refit can tell.
-    if (model_.local().ridge == 0 && track.nonlinearity > 0.25) track.state = Track::State::failed;
+    constexpr double large_nonlinearity = 0.25;  // the remainder's size, relative to the change
+    if (model_.local().ridge == 0 && track.nonlinearity > large_nonlinearity)
+      track.state = Track::State::failed;
 
     const double gap = std::min(1.0, model_.gap(track.row));
     const double per_whitened_unit = share_of_bound(track.hessian) * scale.relative(stretch_, track.size);
@@ -135,8 +162,14 @@ class SmoothSweeper : public Sweeper {
     const double likely_noise = single_share * scale.relative(track.size, track.size) / track.flatness;
     const double noise =
         std::max(likely_noise, per_whitened_unit * single_share * track.v.norm() / track.hessian.least);
-    const bool noise_matters = noise > 0.3 * deletion_tolerance && track.step_length < 100 * likely_noise;
-    track.needs_double = noise_matters || ++track.steps > 60;
+    // A track moves to double precision when the noise takes up much of the tolerance and its steps have come
+    // down to near the noise, or when single precision has had many steps without an end.
+    constexpr double noise_share = 0.3;
+    constexpr int near_noise = 100;
+    const bool noise_matters =
+        noise > noise_share * deletion_tolerance && track.step_length < near_noise * likely_noise;
+    constexpr int most_single_steps = 60;
+    track.needs_double = noise_matters || ++track.steps > most_single_steps;
     track.forget = track.needs_double;
     return error + noise;
   }
@@ -151,10 +184,15 @@ class SmoothSweeper : public Sweeper {
     MatrixOf<Scalar> directions(count, whitened.cols());
     Vector lengths(count);
     for (Index k = 0; k < count; ++k) {
-      lengths[k] = tracks[k]->v.norm() + 1e-300;
+      lengths[k] = tracks[k]->v.norm() + tiny_length;
       directions.row(k) = (tracks[k]->v / lengths[k]).template cast<Scalar>();
     }
-    const Index tiles = 1 + whitened.rows() / (whitened.cols() > 256 ? 2048 : 512);
+    // With few columns the loss takes much of the time, and a small tile keeps its values in the cache. With
+    // many, the products do, and they run faster on a large tile.
+    constexpr int many_columns = 256;
+    constexpr int large_tile = 2048;
+    constexpr int small_tile = 512;
+    const Index tiles = 1 + whitened.rows() / (whitened.cols() > many_columns ? large_tile : small_tile);
     MatrixOf<Scalar> sums = MatrixOf<Scalar>::Zero(count, whitened.cols());
     MatrixOf<Scalar> moves;
     Vector moved;

@@ -22,8 +22,15 @@ std::optional<RouteResult> sparse_deletions(const DeletionJob& job, Effort effor
       elastic ? elastic_solver(job, std::move(*local), one_step) : prox_solver(job, std::move(*local));
   Progress progress("deleting rows", problem.rows());
   std::mutex mutex;
-  const Index block = std::clamp<Index>(4000000 / (std::min<Index>(problem.rows(), 1024) + problem.columns()),
-                                        16, std::clamp<Index>(problem.rows() / 2, 16, 256));
+  // Each deletion in a block holds a tile of predictions and some vectors of coefficients. The block is sized
+  // to bound that memory, yet to keep the products fast and give two threads a block each.
+  constexpr int block_entries = 4000000;
+  constexpr int tile_rows = 1024;  // as in DeletedGradients::at
+  constexpr int smallest_block = 16;
+  constexpr int largest_block = 256;
+  const Index block =
+      std::clamp<Index>(block_entries / (std::min<Index>(problem.rows(), tile_rows) + problem.columns()),
+                        smallest_block, std::clamp<Index>(problem.rows() / 2, smallest_block, largest_block));
   parallel_blocks(
       std::ssize(rows), block,
       [&](Index first, Index size) {

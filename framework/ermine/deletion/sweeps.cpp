@@ -6,6 +6,7 @@
 namespace ermine {
 namespace {
 
+/// A row that is not solved by then is refitted.
 constexpr int most_sweeps = 150;
 
 /// The objective is convex, so its slope along the step tells whether the step went much too far. If it did,
@@ -13,9 +14,15 @@ constexpr int most_sweeps = 150;
 bool retreats(Track& track, const Vector& gradient) {
   const double before = dot(in(track.step), in(track.gradient));
   const double after = dot(in(track.step), in(gradient));
-  if (after <= -0.9 * before || (before >= 0 && std::isfinite(after))) return false;
+  // On a quadratic, a step descends if the slope at its end is less steep than at its start. This leaves a
+  // margin.
+  constexpr double most_overshoot = 0.9;
+  if (after <= -most_overshoot * before || (before >= 0 && std::isfinite(after))) return false;
   const double secant = before / (before - after);
-  const double kept = std::isfinite(secant) ? std::clamp(secant, 0.1, 0.7) : 0.1;
+  // The limits keep a retry from vanishing, or from repeating the step that failed.
+  constexpr double least_kept = 0.1;
+  constexpr double most_kept = 0.7;
+  const double kept = std::isfinite(secant) ? std::clamp(secant, least_kept, most_kept) : least_kept;
   track.v -= (1 - kept) * track.step;
   track.step *= kept;
   return true;
@@ -27,7 +34,8 @@ bool Sweeper::advance(Track& track, double tolerance) const {
   Vector gradient = model_.linear_gradient(track.row, track.v);
   gradient += track.remainder;
   // A step may seem to overshoot by rounding alone: if it is tiny, or was taken in lower precision.
-  const bool judged = track.step_length > 1e-3 * tolerance && !track.forget;
+  constexpr double tiny_step = 1e-3;  // as a share of the tolerance
+  const bool judged = track.step_length > tiny_step * tolerance && !track.forget;
   if (judged && retreats(track, gradient)) return false;
   track.step = next_step(track, gradient);
   if (!std::isfinite(dot(in(track.step), in(track.step)))) track.state = Track::State::failed;
@@ -52,7 +60,8 @@ ErrorScale Sweeper::error_scale(const std::vector<Track>& tracks) const {
                          track.bound <= settled_share * track.v.norm();
     sizes.push_back(settled ? track.size : ChangeSize());
   }
-  // A block of sorted rows may hold only large changes.
+  // If the file is sorted, one block may hold only rows with large changes. Its median would then excuse
+  // errors, so it is capped by the typical step of all rows.
   return model_.error_scale(median_size(sizes).capped_at(model_.typical_step()));
 }
 
