@@ -5,13 +5,13 @@ import numpy as np
 from scipy.special import expit
 
 LOSSES = ("square", "huber", "logistic", "poisson")
-SHAPES = ((400, 4), (200, 18), (200, 50), (120, 60))  # rows and features
+SHAPES = ((400, 4), (200, 18), (64, 8), (200, 50), (120, 60))  # rows and features
 ROWS_IN_A_CLUSTER = 5
 
 
 @dataclass(frozen=True)
 class Condition:
-    features: str = "normal"  # or skewed, discrete, or rare: a dummy for 4% of the rows, and at least 8
+    features: str = "normal"  # or skewed; discrete; levels of one category; or rare: a dummy for 4% of the rows, or 8
     noise: str = "plain"  # or unequal, skewed, overdispersed
     clusters: bool = False
     weights: bool = False
@@ -28,6 +28,7 @@ CONDITIONS = {
     "skewed features": Condition("skewed"),
     "skewed features, unequal spread": Condition("skewed", "unequal"),
     "discrete features, sorted rows": Condition("discrete", sorted_rows=True),
+    "levels of a category": Condition("levels"),
     "rare dummy": Condition("rare"),
     "rare dummy, unequal spread": Condition("rare", "unequal"),
     "rare dummy, skewed noise": Condition("rare", "skewed"),
@@ -47,6 +48,8 @@ def draw_features(rng, kind, n, d):
     if kind == "discrete":
         return 1.0 * (rng.random((n, d)) < 0.3)
     X = rng.standard_normal((n, d))
+    if kind == "levels":  # features 0 to 2 are three of four levels
+        X[:, :3] = np.arange(n)[:, None] % 4 == np.arange(3)
     if kind == "rare":
         count = max(8, n // 25)
         X[:, 0], X[:, 1] = np.arange(n) < count, np.arange(n) >= n - count
@@ -81,6 +84,8 @@ def draw(rng, loss, condition, n, d):
     # The effect of feature 1 is about four standard errors of a plain least-squares or logistic fit.
     effect = {"logistic": 9, "poisson": 3.5}.get(loss, 4.5) / np.sqrt(n - d)
     signal = effect * standard[:, 1] + 0.3 * standard[:, 2] + 0.3 * standard[:, 3]
+    if condition.features == "levels":  # level 0 and the reference lie well below the other two
+        signal += 0.6 * standard[:, 2]
     y = draw_labels(rng, loss, condition, signal, X[:, 0], shared)
     order = np.argsort(y, kind="stable") if condition.sorted_rows else slice(None)
     return X[order], y[order], options

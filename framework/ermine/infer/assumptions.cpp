@@ -1,5 +1,8 @@
+#include <unordered_map>
+
 #include <ermine/base/parallel.hpp>
 #include <ermine/infer/assumptions.hpp>
+#include <ermine/numerics/factor.hpp>
 #include <ermine/numerics/ranks.hpp>
 #include <ermine/numerics/testing.hpp>
 
@@ -18,6 +21,34 @@ constexpr Index rows_in_a_block = 128;
 /// A variance that is understated by this factor turns a 5% test into one of 11%.
 constexpr double large_ratio = 1.5;
 constexpr double chance_limit = 0.01;
+
+/// A column of groups has at least so many values, with at least two rows for each on average.
+constexpr std::size_t fewest_groups = 10;
+/// The correlation of scores within its groups is at least this, and so many standard errors above 0.
+constexpr double least_correlation_in_groups = 0.15;
+constexpr double least_score_of_groups = 5;
+
+bool is_like_groups(const Eigen::Ref<const Vector, 0, Eigen::InnerStride<>>& values, const Vector& scores) {
+  struct Group {
+    double rows = 0;
+    double sum = 0;
+    double squares = 0;
+  };
+  std::unordered_map<double, Group> groups;
+  for (Index i = 0; i < values.size(); ++i) {
+    if (values[i] != std::round(values[i]) || 2 * std::ssize(groups) > values.size()) return false;
+    Group& group = groups[values[i]];
+    group = {group.rows + 1, group.sum + scores[i], group.squares + square(scores[i])};
+  }
+  double pairs = 0;
+  double products = 0;
+  for (const auto& [value, group] : groups) {
+    pairs += group.rows * (group.rows - 1) / 2;
+    products += (square(group.sum) - group.squares) / 2;
+  }
+  return groups.size() >= fewest_groups && products > least_correlation_in_groups * pairs &&
+         products > least_score_of_groups * std::sqrt(pairs);
+}
 
 }  // namespace
 
@@ -65,6 +96,28 @@ SpreadByColumn spread_by_column(const Problem& problem, const Vector& psi) {
     found.plainly_unequal.push_back(found.ratio[j] > large_ratio && beyond_chance ? 1 : 0);
   }
   return found;
+}
+
+Vector curvature_imbalance(const Problem& problem, const Vector& curvatures) {
+  Matrix parts = problem.x();
+  // Column j of X (X'X)^-1 is a multiple of z. With too few rows for that, the column itself stands in.
+  if (problem.rows() > problem.columns()) {
+    if (const auto factor = Factor::of(problem.x(), Vector::Ones(problem.rows()), problem.on_penalised(0))) {
+      factor->whiten(parts);
+      factor->unwhiten(parts);
+    }
+  }
+  const Eigen::ArrayXd ratios =
+      column_squares(parts, in(curvatures)).cwiseQuotient(column_squares(parts)) / curvatures.mean();
+  return ratios.max(ratios.inverse()).head(problem.penalised());
+}
+
+std::vector<Index> columns_like_groups(const MatrixIn& x, const Vector& psi) {
+  // Normal scores have a variance of 1, and keep a few large errors from speaking for their groups.
+  const Vector scores = normal_scores(psi);
+  std::vector<Index> columns = index_range(x.cols());
+  std::erase_if(columns, [&](Index j) { return !is_like_groups(x.col(j), scores); });
+  return columns;
 }
 
 }  // namespace ermine

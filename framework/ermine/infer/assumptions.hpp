@@ -23,4 +23,15 @@ struct SpreadByColumn {
 };
 SpreadByColumn spread_by_column(const Problem& problem, const Vector& psi);
 
+/// For classes and counts, a row's variance follows its mean, and the methods take one average for all rows. A
+/// contrast between two levels that both have low rates, say, rests on rows far from that average. With z the
+/// part of a column that the others do not explain, and c the curvatures, its variance is then off by
+/// mean(z^2 c) / (mean(z^2) mean(c)) under a strong penalty, and by the inverse of that under a weak one. This
+/// gives the greater of the two, for each penalised column.
+Vector curvature_imbalance(const Problem& problem, const Vector& curvatures);
+
+/// The columns of whole numbers, such as a firm's, whose rows plainly have like scores where they have the same
+/// value. They look like groups. `x` is in the user's units.
+std::vector<Index> columns_like_groups(const MatrixIn& x, const Vector& psi);
+
 }  // namespace ermine

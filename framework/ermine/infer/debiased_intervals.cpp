@@ -175,8 +175,13 @@ class Inference {
     withhold_for_heavy_tails();
     if (!options_.synthetic) withhold_for_unequal_spread();
     result_.estimate = by_feature(estimate.cwiseQuotient(scales_));
-    result_.standard_error = by_feature(found.standard_error.cwiseQuotient(scales_));
-    result_.dof.setConstant(found.dof);
+    Vector errors = found.standard_error;
+    if (!options_.synthetic && options_.single_index)
+      errors.array() *= curvature_imbalance(problem_, response_.curvatures).array().sqrt();
+    result_.standard_error = by_feature(errors.cwiseQuotient(scales_));
+    // The noise level is estimated from the rows that the fit has left free, which in a short file are few.
+    const double spare = std::max(1.0, static_cast<double>(problem_.rows()) - response_.df);
+    result_.dof.setConstant(options_.synthetic ? found.dof : std::min(found.dof, spare));
     result_.conclude(options_.level);
     if (result_.direction && !result_.tests_only) result_.index_scale = find_index_scale(found, estimate);
     if (options_.beta.size() > 0) compare_with_truth(w);

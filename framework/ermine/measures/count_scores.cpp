@@ -4,6 +4,7 @@
 #include <ermine/base/parallel.hpp>
 #include <ermine/measures/count_scores.hpp>
 #include <ermine/numerics/ranks.hpp>
+#include <ermine/numerics/testing.hpp>
 
 namespace ermine {
 namespace {

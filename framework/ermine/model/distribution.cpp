@@ -56,8 +56,6 @@ Distribution discrete_scale(Params& scale) {
 
 }  // namespace
 
-double normal_quantile(double share) { return -std::sqrt(2.0) * boost::math::erfc_inv(2 * share, InDouble()); }
-
 Distribution Distribution::gaussian(double sd) {
   return sd == 0 ? constant(0) : Distribution{{}, {gaussian_part(1, sd)}, sd * sd};
 }

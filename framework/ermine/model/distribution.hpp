@@ -5,6 +5,7 @@
 
 #include <ermine/model/params.hpp>
 #include <ermine/numerics/quadrature.hpp>
+#include <ermine/numerics/testing.hpp>
 
 namespace ermine {
 
@@ -35,8 +36,5 @@ ERMINE_API Distribution read_noise(Params& noise);
 
 /// Reads the key `scale`: the law of sigma, which multiplies a whole row.
 ERMINE_API Distribution read_scale(Params& design);
-
-/// The standard normal quantile.
-ERMINE_API double normal_quantile(double share);
 
 }  // namespace ermine

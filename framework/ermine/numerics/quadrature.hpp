@@ -23,9 +23,6 @@ ERMINE_API const std::vector<Atom>& legendre_rule(int points);
 /// The Gauss rule of a probability law, from the recurrence of its orthonormal polynomials (Golub and Welsch).
 ERMINE_API std::vector<Atom> gauss_rule(std::vector<double> diagonal, std::vector<double> off_diagonal);
 
-/// The Gauss-Hermite rule of the standard normal law.
-ERMINE_API std::vector<Atom> hermite_rule(int points);
-
 /// `low`, `high` and those of `inner` that lie between them, in order and without repeats.
 ERMINE_API std::vector<double> panel_edges(double low, double high, std::vector<double> inner);
 

@@ -1,5 +1,3 @@
-#include <boost/math/distributions/normal.hpp>
-
 #include <ermine/numerics/ranks.hpp>
 #include <ermine/numerics/testing.hpp>
 
@@ -13,8 +11,6 @@ std::vector<Index> evenly_ranked(const Vector& values, Index count) {
   for (Index k = 0; k < count; ++k) places.push_back(order[(2 * k + 1) * total / (2 * count)]);
   return places;
 }
-
-double normal_quantile(double p) { return quantile(boost::math::normal(), p); }
 
 Vector normal_scores(const Vector& values) {
   const std::vector<Index> order = ascending_order(in(values));

@@ -8,9 +8,6 @@ namespace ermine {
 /// rows whatever the rows' own order. Undefined values are passed over.
 std::vector<Index> evenly_ranked(const Vector& values, Index count);
 
-/// The z with P(Z <= z) = p for a standard normal Z.
-double normal_quantile(double p);
-
 /// What each value would be if the values were normal: the quantile of its rank. Ties share their mean rank.
 Vector normal_scores(const Vector& values);
 

@@ -7,8 +7,12 @@
 
 namespace ermine {
 namespace {
-using StudentLaw = boost::math::students_t_distribution<
-    double, boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
+using DoublePolicy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+using StudentLaw = boost::math::students_t_distribution<double, DoublePolicy>;
+}  // namespace
+
+double normal_quantile(double share) {
+  return -std::sqrt(2.0) * boost::math::erfc_inv(2 * share, DoublePolicy());
 }
 
 double two_sided_p(double score, double dof) {

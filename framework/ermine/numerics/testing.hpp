@@ -7,6 +7,9 @@
 
 namespace ermine {
 
+/// The standard normal quantile.
+ERMINE_API double normal_quantile(double share);
+
 /// P(|T| > |score|) for Student's t; with infinite degrees of freedom, for the normal law.
 ERMINE_API double two_sided_p(double score, double dof = infinity);
 /// The c with P(|T| <= c) = level.

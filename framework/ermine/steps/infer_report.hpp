@@ -12,6 +12,7 @@ struct InferFindings {
   std::optional<Intervals> without_listed;  ///< without the rows that the step `delete` lists
   std::vector<Index> references;            ///< features of the levels that others are compared with
   Index incomplete_rows = 0;
+  std::vector<Index> like_groups;  ///< features that look like groups, where none were given
 };
 
 /// Adds the columns of coefficients.csv.

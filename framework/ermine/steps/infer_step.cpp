@@ -1,3 +1,4 @@
+#include <ermine/infer/assumptions.hpp>
 #include <ermine/numerics/gaussian_mixture.hpp>
 #include <ermine/numerics/testing.hpp>
 #include <ermine/steps/infer_report.hpp>
@@ -86,6 +87,10 @@ class InferStep : public Step {
     const auto intervals = [&] { return infer(*run.model, *run.fitted, view_of(run.data->train), options); };
     found_.emplace(
         InferFindings{options.level, intervals(), {}, options.references, std::ssize(options.left_out)});
+    if (!options.synthetic && run.groups.empty()) {
+      found_->like_groups =
+          columns_like_groups(as_matrix(run.data->train.x), run.model->problem.slopes(run.fitted->z));
+    }
     if (run.listed_rows.empty()) return;
     std::vector<Index> both;
     std::set_union(options.left_out.begin(), options.left_out.end(), run.listed_rows.begin(),

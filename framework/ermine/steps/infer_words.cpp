@@ -82,10 +82,10 @@ void show_clearest(const Run& run, const InferFindings& found, const std::vector
       " After Holm's adjustment for the number of tests, {} of {} {} from 0 at the level {:g}{}:", clear,
       count_of(std::ssize(lines), "coefficient"), clear == 1 ? "differs" : "differ", 1 - found.level,
       std::ssize(lines) > intervals_shown ? " (coefficients.csv has them all)" : "");
-  DataTable shown =
-      table.excerpt(first_of(lines, intervals_shown),
-                    {"name", "reference", all.method == "deletions" ? "" : "estimate", "debiased", "lower",
-                     "upper", "ratio", "ratio_lower", "ratio_upper", "p_value", "p_holm"});
+  const bool comparable = all.method != "deletions" && found.references.empty();
+  DataTable shown = table.excerpt(first_of(lines, intervals_shown),
+                                  {"name", "reference", comparable ? "estimate" : "", "debiased", "lower",
+                                   "upper", "ratio", "ratio_lower", "ratio_upper", "p_value", "p_holm"});
   rename(shown, "reference", "against");
   if (all.method == "deletions") rename(shown, "debiased", "unpenalised");
   rename(shown, "ratio", link_of(*run.settings.loss) == Link::log ? "rate_ratio" : "odds_ratio");
@@ -204,6 +204,15 @@ void describe_intervals(const Run& run, const InferFindings& found, Value& summa
   }
   const std::vector<Index> lines = lines_by_interest(run, found.all);
   show_clearest(run, found, lines, summary, results);
+  if (!found.like_groups.empty()) {
+    std::vector<std::string> names;
+    for (const Index j : found.like_groups) names.push_back(in_quotes(run.feature_name(j)));
+    results.say(
+        Finding::Rank::answer,
+        fmt::format("But rows with the same value of {} have like errors. If such a column names groups, "
+                    "the intervals above are too narrow: give it to --group.",
+                    join(names)));
+  }
   if (found.without_listed && !lines.empty()) show_without_listed(run, found, lines, results);
   note_withheld(run, found.all, results);
   note_limits(found, results);

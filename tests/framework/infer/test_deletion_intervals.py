@@ -169,6 +169,14 @@ def test_listed_rows_give_both_sets_of_intervals(ermine):
     assert "with and without row 5" in both.text
 
 
+@pytest.mark.parametrize("shared", [0, 1])
+def test_a_column_that_looks_like_groups_is_named(ermine, shared):
+    rng, firm = np.random.default_rng(10), np.repeat(np.arange(40), 8)
+    y = shared * rng.standard_normal(40)[firm] + rng.standard_normal(320)
+    result = intervals(ermine, ermine.write_table(firm=firm, age=rng.integers(20, 60, 320), y=y))
+    assert ("same value of 'firm' have like errors" in result.text) == shared and "'age'" not in result.text
+
+
 class TestManyFeatures:
     """Classes with four rows for each coefficient, which only the de-biased methods serve."""
     n, d = 320, 80
