@@ -60,6 +60,16 @@ def growth(folder: Path) -> None:
             np.savez(folder / "data.npz", X=X, y=X[:, 0] + random.standard_normal(n))
             times.append(ermine(folder, "audit", folder / "data.npz", *flags, repeats=1)["command"])
         compare(name, times[1], "15 audits of a tenth of the data", 15 * times[0], 1)
+    for loss in ("square", "logistic"):
+        times = []
+        for groups in (1000, 10000):
+            X = random.standard_normal((3 * groups, 5))
+            signal = X[:, 0] + random.logistic(size=len(X))
+            table = np.c_[X, np.arange(len(X)) // 3, signal > 0 if loss == "logistic" else signal]
+            np.savetxt(folder / "data.csv", table, "%.9g", ",", header="a,b,c,d,e,g,y", comments="")
+            times.append(ermine(folder, "audit", folder / "data.csv", "--target", "y", "--group", "g", "--intervals",
+                                repeats=1)["command"])
+        compare(f"10,000 groups of 3 with intervals, {loss}", times[1], "15 audits of a tenth", 15 * times[0], 1)
 
 
 @job

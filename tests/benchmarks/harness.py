@@ -60,12 +60,18 @@ def ermine(folder: Path, *arguments: object, repeats: int = 3, launcher: Sequenc
     return best
 
 
+def as_in_baselines(settings: dict[str, Any]) -> dict[str, Any]:
+    """The baselines' robust losses have a delta of 1, where ermine would take one from the data."""
+    robust = settings.get("loss") in ("huber", "pseudo_huber")
+    return {**settings, "loss": {"name": settings["loss"], "delta": 1}} if robust else settings
+
+
 def in_python(folder: Path, function: str, **options: Any) -> dict[str, float]:
     """The seconds of a whole `call`, and of the `computing` within it. Its arrays are those that `on_arrays` saved."""
     settle()
     # The package in build/ is for Debian's Python, whichever runs the baselines.
     return dict(json.loads(subprocess.check_output(["/usr/bin/python3", Path(__file__).with_name("python_call.py"),
-                                                    folder, function, json.dumps(options)])))
+                                                    folder, function, json.dumps(as_in_baselines(options))])))
 
 
 def on_arrays(folder: Path, X: Array, y: Array, **settings: Any) -> Path:
@@ -76,7 +82,7 @@ def on_arrays(folder: Path, X: Array, y: Array, **settings: Any) -> Path:
     if settings.pop("test_rows", False):
         design |= {"test": "x_test.npy", "test_labels": "y_test.npy"}
     (folder / "spec.yaml").write_text(json.dumps({"design": design, "intercept": False, "standardize": False,
-                                                  "figures": "none", **settings}))
+                                                  "figures": "none", **as_in_baselines(settings)}))
     return folder / "spec.yaml"
 
 

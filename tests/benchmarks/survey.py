@@ -81,10 +81,11 @@ def steps(folder: Path) -> None:
             compare_both(f"{shape}, {loss}, tune", ours["tune"] + ours["fit"],
                          in_python(folder, "fit", loss=loss, penalty=ridge, tune=True)["call"], name, rival(X, y))
         if len(X) >= X.shape[1] + 20:
-            ours = ermine(folder, "run", on_arrays(folder, X, signal, loss="huber", penalty=ridge, steps=["infer"]))
+            ours = ermine(folder, "run", on_arrays(folder, X, signal, loss="huber", penalty=ridge,
+                                                   steps=[{"infer": {"method": "projected"}}]))
             compare_both(f"{shape}, huber, infer", ours["fit"] + ours["infer"],
-                         in_python(folder, "intervals", loss="huber", penalty=ridge)["call"], "NumPy",
-                         baselines.huber_intervals(X, signal, strength))
+                         in_python(folder, "intervals", loss="huber", penalty=ridge, method="projected")["call"],
+                         "NumPy", baselines.huber_intervals(X, signal, strength))
         queries = min(100, len(X) // 2)
         model: dict[str, Any] = {"loss": "logistic", "penalty": ridge, "test_rows": True}
         choice = {"selector": "margin", "start": 10, "budget": 10 + queries}

@@ -16,7 +16,8 @@ steps = pytest.importorskip("ermine._steps")
 pytestmark = pytest.mark.large
 
 RUNS = 1000
-SETTINGS = [(loss, name, shape) for loss in interval_settings.LOSSES for name, condition in interval_settings.CONDITIONS.items()
+SETTINGS = [(loss, name, shape) for loss in interval_settings.LOSSES for name,
+            condition in interval_settings.CONDITIONS.items()
             if condition.suits(loss) for shape in interval_settings.SHAPES]
 # One for each safeguard and each method, for the quick tests.
 TELLING = [("square", "rare dummy, unequal spread", (120, 60)), ("square", "rare dummy, skewed noise", (400, 4)),
@@ -78,7 +79,8 @@ def doubtful(X, y, loss):
 
 
 @pytest.mark.parametrize("n", [200, 1000] if FULL else [200])
-@pytest.mark.parametrize("name", label_settings.CLEAN if FULL else ["skewed noise", "a rare class", "overdispersed counts"])
+@pytest.mark.parametrize("name", label_settings.CLEAN if FULL else ["skewed noise", "a rare class",
+                                                                    "overdispersed counts"])
 def test_clean_files_seldom_have_a_doubtful_label(name, n):
     rng, loss = np.random.default_rng(3), label_settings.CLEAN[name][0]
     rate = np.mean([doubtful(*label_settings.draw(rng, name, n), loss).any() for _ in range(400)])
@@ -94,5 +96,6 @@ def test_wrong_labels_are_found(name, share, spoil, least):
     wrong = np.arange(n) < share * n
     tables = (label_settings.draw(rng, name, n) for _ in range(50))
     flags = np.array([doubtful(X, np.where(wrong, spoil(y), y), label_settings.CLEAN[name][0]) for X, y in tables])
-    print(f"\nwrong | {name} | {share} | found {flags[:, wrong].mean():.0%} | precision {flags[:, wrong].sum() / flags.sum():.0%}")
-    assert flags[:, wrong].mean() >= least and flags[:, wrong].sum() >= 0.7 * flags.sum()
+    found, precision = flags[:, wrong].mean(), flags[:, wrong].sum() / flags.sum()
+    print(f"\nwrong | {name} | {share} | found {found:.0%} | precision {precision:.0%}")
+    assert found >= least and precision >= 0.7

@@ -3,7 +3,8 @@ import re
 from runner import ROOT
 
 LAYERS = [["base"], ["numerics"], ["model"], ["data"], ["loader"], ["linalg"], ["problem"], ["solve", "theory"],
-          ["deletion"], ["measures"], ["tune", "search", "infer", "active"], ["spec", "output"], ["steps"], ["pipeline"],
+          ["deletion"], ["measures"], ["tune", "search", "infer", "active"], ["spec", "output"], ["steps"],
+          ["pipeline"],
           ["cli", "python"]]
 LEVEL = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}
 

@@ -247,3 +247,9 @@ def test_totals_are_found_anywhere_and_in_test_files(ermine, place):
     ermine.write_table(a=np.insert(A, place, A.sum()), y=np.insert(Y, place, Y.sum()))
     result = fit(ermine, test="data.csv")
     assert result.estimates == pytest.approx(least_squares(A)) and result.summary["data"]["test_rows"] == N
+
+
+def test_row_names_stay_beside_a_list_of_features(ermine):
+    ermine.write("data.csv", ",a,b,y\n" + "".join(f"n{i},{i % 7},{i % 3},{i % 5}.5\n" for i in range(20)))
+    result = ermine.command("audit", "data.csv", "--target", "y", "--features", "a", "figures=none")
+    assert result.samples["id"][:2] == ["n0", "n1"] and "looks like an id" not in result.notes

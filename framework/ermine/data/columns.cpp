@@ -138,8 +138,11 @@ class RoleJudge {
       if (group.role.empty() && !group.asked_for) give_role(place(choice_.group), "group", "named in 'group'");
     }
     for (Index j = 0; j < table_.columns() && !choice_.features.empty(); ++j) {
-      if (decisions_[j].role.empty() && !decisions_[j].asked_for)
-        give_role(j, "unused", "not listed under 'features'");
+      if (!decisions_[j].role.empty() || decisions_[j].asked_for) continue;
+      // It may still name the rows.
+      const bool is_id = set_aside_as_id(j);
+      decisions_[j].left_out.clear();
+      if (!is_id) give_role(j, "unused", "not listed under 'features'");
     }
   }
 

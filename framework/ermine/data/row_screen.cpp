@@ -66,9 +66,15 @@ void screen_weights(const Table& table, const ColumnReading& reading, ScreenedRo
   note_rows(screened, lacking, "with no weight", table, *j);
 }
 
-/// "'a' (12), 'b' (3)", the emptiest first.
-std::string columns_with_gaps(const FeatureCells& cells, const std::vector<Index>& gaps) {
+/// "'a' (12), 'b' (3)", the emptiest in these rows first.
+std::string columns_with_gaps(const FeatureCells& cells, const std::vector<Index>& rows) {
   constexpr std::size_t most_shown = 5;
+  std::vector<Index> gaps(cells.columns());
+  FeatureCells::Buffer buffer;
+  for (const Index i : rows) {
+    const In values = cells.row(i, buffer);
+    for (Index c = 0; c < cells.columns(); ++c) gaps[c] += std::isnan(values[c]) ? 1 : 0;
+  }
   std::vector<Index> order = index_range(cells.columns());
   std::erase_if(order, [&](Index c) { return gaps[c] == 0; });
   std::ranges::stable_sort(order, [&](Index a, Index b) { return gaps[a] > gaps[b]; });
@@ -100,7 +106,7 @@ void screen_features(const FeatureCells& cells, const ScreenOptions& options, Sc
     for (const Index i : incomplete) screened.left_out[i] = "missing " + cells.readings()[first_gaps[i]].name;
   }
   screened.notes.push_back(fmt::format("{} of {} rows have missing cells, in {}; the first is at {}. {}",
-                                       incomplete.size(), usable, columns_with_gaps(cells, screened.gaps),
+                                       incomplete.size(), usable, columns_with_gaps(cells, incomplete),
                                        cells.table().line(incomplete[0]),
                                        treatment(screened.incomplete, options.training)));
 }

@@ -14,8 +14,9 @@ constexpr double near_share = 0.2;
 /// They matter if they add this share to the variance, and that is so many standard errors beyond chance.
 constexpr double least_added_variance = 0.1;
 constexpr double least_score = 3;
-/// Neighbours are sought for at most so many rows, evenly spread over the predictions.
-constexpr Index most_rows_checked = 4000;
+/// Neighbours are sought for at most so many rows, evenly spread over the predictions. That is enough to
+/// show near-copies of a fifth of the rows.
+constexpr Index most_rows_checked = 512;
 constexpr Index rows_in_a_block = 128;
 
 /// A variance that is understated by this factor turns a 5% test into one of 11%.

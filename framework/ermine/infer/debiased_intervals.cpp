@@ -96,9 +96,10 @@ class Inference {
     const Eigen::ArrayXd squares = response_.psi.cwiseAbs2();
     if (options_.single_index && !(square(squares.sum()) >= fewest_rows_with_errors * squares.square().sum())) {
       return fmt::format(
-          "the fit's errors lie on fewer than about {} rows, as when a class is rare or the classes are all "
-          "but "
-          "separated, and then no test holds its level. Get more rows, or strengthen the penalty",
+          "the fit's errors lie on fewer than about {} rows, and then no test holds its level. That happens "
+          "with a "
+          "rare class, classes that are all but separated, or a few large counts. Use fewer features, or more "
+          "rows",
           fewest_rows_with_errors);
     }
     if (!(response_.trace() > rounding_of_trace * result_.response.n_hat) ||

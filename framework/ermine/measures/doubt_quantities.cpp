@@ -16,6 +16,12 @@ constexpr double usual_share = 1.0 / 3;
 constexpr double negligible_error = 1e-6;
 /// A rate times its weight counts as a whole number within this, since the rate was written with few digits.
 constexpr double whole_tolerance = 0.02;
+/// The error of a predicted count may widen its law by this factor at most. A row that is far out in its
+/// features would otherwise excuse any count.
+constexpr double greatest_inflation = 10;
+/// An error that is this many times the next is gross, however the spread varies. Under t(2) noise, the
+/// heaviest that is allowed for, a gap of g or more has the chance 1 / g^2.
+constexpr double gross_gap = 8;
 
 /// Errors that would have one spread if the model's own assumptions held.
 struct Errors {
@@ -39,7 +45,8 @@ Errors errors_of_counts(const UnseenRows& unseen, std::vector<Index> rows, const
   const Problem& problem = unseen.problem;
   const Vector counts = problem.y.cwiseProduct(exposure).array().round();
   const Vector means = responses(*problem.loss, unseen.predictions).cwiseProduct(exposure);
-  Vector scores = count_scores(counts(rows), means(rows), (1 - unseen.leverage(rows).array()).inverse());
+  Vector scores = count_scores(counts(rows), means(rows),
+                               (1 - unseen.leverage(rows).array()).inverse().min(greatest_inflation));
   return {std::move(rows), std::move(scores), 1};
 }
 
@@ -83,6 +90,12 @@ Doubts doubt_quantities(const UnseenRows& rows) {
       fit_spreads(errors.values.cwiseAbs(), likely, problem.x(), errors.rows).cwiseMax(errors.least_spread);
   chances(errors.rows) =
       doubt_errors(errors.values.cwiseQuotient(spreads), errors.least_spread / median(to_std(spreads)));
+  Vector sizes = errors.values.cwiseAbs().cwiseMax(errors.least_spread);
+  Index worst = 0;
+  const double largest = sizes.maxCoeff(&worst);
+  sizes[worst] = 0;
+  if (const double gap = largest / sizes.maxCoeff(); gap > gross_gap)
+    chances[errors.rows[worst]] = std::max(chances[errors.rows[worst]], 1 - 1 / square(gap));
   const double one_spread = std::max(errors.least_spread, robust_scale(errors.values.cwiseAbs()));
   return {chances, has_long_tail(errors.values / one_spread)};
 }

@@ -17,7 +17,7 @@ void SignChanges::add(const DeletionBlock& block) {
   }
 }
 
-std::vector<Index> SignChanges::columns(const RowMeasures& measures) const {
+std::vector<SignChange> SignChanges::found(const RowMeasures& measures) const {
   constexpr double rounding_of_fit = 1e-12;
   const auto n = static_cast<double>(measures.dfbeta.size());
   const double typical = median(to_std(measures.dfbeta));
@@ -31,7 +31,9 @@ std::vector<Index> SignChanges::columns(const RowMeasures& measures) const {
     const double size = signs_[j] * measures.w[j];
     return size <= error || against_[j] - size <= error;
   });
-  return columns;
+  std::vector<SignChange> changes;
+  for (const Index j : columns) changes.push_back({j, rows_[j]});
+  return changes;
 }
 
 }  // namespace ermine

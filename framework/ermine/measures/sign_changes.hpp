@@ -6,6 +6,11 @@
 
 namespace ermine {
 
+struct SignChange {
+  Index column;
+  Index row;  ///< whose deletion takes it furthest past 0
+};
+
 /// Finds the coefficients whose sign some single deletion changes. `add` is a DeletionSink.
 class SignChanges {
  public:
@@ -14,9 +19,9 @@ class SignChanges {
 
   void add(const DeletionBlock& block);
 
-  /// The problem's columns, once every deletion is in. Both values must be clear of 0 by more than the
+  /// Once every deletion is in. Both values must be clear of 0 by more than the
   /// deletion's own error: a coefficient that rests on one row alone goes to 0 without it, not past it.
-  [[nodiscard]] std::vector<Index> columns(const RowMeasures& measures) const;
+  [[nodiscard]] std::vector<SignChange> found(const RowMeasures& measures) const;
 
  private:
   Eigen::ArrayXd signs_;

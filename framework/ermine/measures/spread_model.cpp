@@ -13,6 +13,8 @@ constexpr double largest_ratio = 3;
 constexpr double gross_ratio = 7.5;
 /// A covariate is cut off at so many standard deviations, so that no single row speaks for it.
 constexpr double farthest_covariate = 3;
+/// In the fit its normal scores are cut off too, so that the spread is not extrapolated to the outermost rows.
+constexpr double farthest_score = 2.3;
 /// Standard errors by which a likely covariate must matter. A column must also beat the best of them by chance.
 constexpr double least_score = 2;
 constexpr double score_above_chance = 0.5;
@@ -44,7 +46,7 @@ class LogSpread {
 
   /// Adds a covariate's normal scores and their squares.
   void add(const Vector& covariate) {
-    const Vector scores = normal_scores(covariate);
+    const Vector scores = normal_scores(covariate).cwiseMin(farthest_score).cwiseMax(-farthest_score);
     terms_.conservativeResize(Eigen::NoChange, terms_.cols() + 2);
     terms_.rightCols(2) << scores, scores.cwiseAbs2();
     // One row's worth of ridge lets a covariate of two values have both terms.

@@ -63,6 +63,7 @@ class DeleteStep : public Step {
     if (std::count(deletions_.outcomes.begin(), deletions_.outcomes.end(), Outcome::stalled) > 0)
       results.failure = "some deletions of sets did not converge";
     if (run.rows_can_be_ranked()) show_sets(dfbeta, table, results);
+    if (listed_ && deletions_.unique(0)) show_listed(run, results);
   }
 
  private:
@@ -142,6 +143,22 @@ class DeleteStep : public Step {
                     "left out together:",
                     shown.rows() < table.rows() ? "The sets of rows that move the model most" : "Sets of rows"),
         shown);
+  }
+
+  void show_listed(const Run& run, Results& results) const {
+    const Scaling& scaling = run.model->scaling;
+    const Vector with = scaling.to_user(base_.w.transpose()).transpose();
+    const Vector change = scaling.to_user(changes_.topRows(1)).transpose();
+    const Vector sizes = change.head(scaling.scale().size()).cwiseProduct(scaling.scale()).cwiseAbs();
+    const std::vector<Index> features = greatest(sizes, sets_shown);
+    std::vector<std::string> names;
+    for (const Index j : features) names.push_back(run.feature_name(j));
+    DataTable shown;
+    shown.set("name", names);
+    shown.set("with", to_std(with(features)));
+    shown.set("without", to_std((with + change)(features)));
+    results.say(Finding::Rank::answer,
+                "The coefficients that move most without " + run.rows_in_words(run.listed_rows) + ":", shown);
   }
 
   std::string where_;

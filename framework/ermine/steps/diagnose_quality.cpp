@@ -16,6 +16,23 @@ Vector without_own_group(const Problem& problem, const Vector& w, const Groups& 
   return delete_groups(problem, polished, groups).predictions(problem, polished.z, groups);
 }
 
+/// Whether the rows look like the cells of a table of counts: the weights are whole numbers, and most rows have
+/// a twin with the same features and the other class.
+bool is_table_of_counts(const Run& run) {
+  const std::vector<double>& weights = run.data->train.weights;
+  const Problem& problem = run.model->problem;
+  if (!run.has_classes() || problem.equal_weights()) return false;
+  if (!std::ranges::all_of(weights, [](double weight) { return weight == std::round(weight); })) return false;
+  const std::vector<Index> firsts = first_equal_rows(problem.x());
+  Index twins = 0;
+  for (Index i = 0; i < problem.rows(); ++i) {
+    if (firsts[i] == i) continue;
+    if (problem.y[i] == problem.y[firsts[i]]) return false;
+    twins += 2;
+  }
+  return 2 * twins > problem.rows();
+}
+
 /// `advise` adds what the reader should make of a model that is no good.
 std::string verdict(const Quality& quality, bool advise) {
   const std::string advice = advise ? ", so read what follows with care" : "";
@@ -39,12 +56,28 @@ TameFit::TameFit(const Run& run)
     : predictions(run.measures->prediction), leverage(run.measures->deletions.leverage) {
   if (run.data->truth) return;
   const Problem& problem = run.model->problem;
-  std::vector<Index> wild = rows_with_wild_errors(problem, predictions);
-  wild.insert(wild.end(), run.wild_rows.begin(), run.wild_rows.end());
-  std::sort(wild.begin(), wild.end());
-  wild.erase(std::unique(wild.begin(), wild.end()), wild.end());
-  if (wild.empty()) return;
+  const auto with_known = [&](const std::vector<Index>& rows) {
+    std::vector<Index> all;
+    std::ranges::set_union(rows, run.wild_rows, std::back_inserter(all));
+    return all;
+  };
+  const TameFit whole = *this;
+  const std::vector<Index> suspects =
+      with_known(rows_with_wild_errors(problem, predictions, WildErrors::suspected));
+  fit_without(run, suspects);
+  if (suspects == run.wild_rows) return;
+  Vector of_others = predictions;
+  of_others(run.wild_rows).setConstant(undefined);
+  std::vector<Index> confirmed = rows_with_wild_errors(problem, of_others);
+  std::erase_if(confirmed, [&](Index i) { return !std::ranges::binary_search(suspects, i); });
+  if (with_known(confirmed) == suspects) return;
+  *this = whole;
+  fit_without(run, with_known(confirmed));
+}
 
+void TameFit::fit_without(const Run& run, std::vector<Index> wild) {
+  if (wild.empty()) return;
+  const Problem& problem = run.model->problem;
   const OtherRows others(problem, wild);
   const Solution solution = solve(others.problem, {}, default_tolerance);
   if (solution.outcome != Outcome::converged) return;
@@ -85,6 +118,7 @@ void DiagnoseQuality::report(const Run& run, const TameFit& tame, Value& summary
   const Problem& problem = run.model->problem;
   const std::string metric = run.name_of("metric");
   std::string text;
+  const bool counts = is_table_of_counts(run);
   if (by_groups_) {
     const std::string error =
         std::isinf(quality_.error) ? "too large to compute" : fmt::format("{:.4g}", quality_.error);
@@ -97,6 +131,15 @@ void DiagnoseQuality::report(const Run& run, const TameFit& tame, Value& summary
                         50 * (1 - std::abs(problem.y.dot(problem.weights)) / problem.weights.sum()));
   }
   text += "; " + verdict(quality_, !tame.quality) + ".";
+  if (counts) {
+    text = fmt::format(
+        "The weights look like counts of {:.0f} cases. Each deletion here takes a whole row with all of its "
+        "cases, so "
+        "the leave-one-out error, the tuned penalty and any intervals say nothing of single cases. To audit "
+        "those, "
+        "write a line for each case.",
+        as_vector(run.data->train.weights).sum());
+  }
   if (!by_groups_ && are_worth_leaving_out(run.groups, problem.rows()))
     text += " This is for new rows of these groups: with a whole group left out, the model cannot predict it.";
   if (tame.quality && std::isfinite(tame.quality->error)) {
@@ -107,7 +150,7 @@ void DiagnoseQuality::report(const Run& run, const TameFit& tame, Value& summary
   const auto error = std::find_if(results.findings.begin(), results.findings.end(), [](const Finding& finding) {
     return finding.text.starts_with("Leave-one-out");
   });
-  const auto place = error == results.findings.end() || by_groups_ ? error : error + 1;
+  const auto place = error == results.findings.end() || by_groups_ || counts ? error : error + 1;
   results.findings.insert(place, {Finding::Rank::answer, text});
 }
 

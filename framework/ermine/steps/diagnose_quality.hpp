@@ -16,6 +16,9 @@ struct TameFit {
   Vector predictions;  ///< for each row, from a fit that saw neither it nor those rows
   Vector leverage;
   std::optional<Quality> quality;  ///< on the other rows, if any were set aside
+
+ private:
+  void fit_without(const Run& run, std::vector<Index> wild);
 };
 
 /// The part of the step `diagnose` that says whether the model is any good.

@@ -13,6 +13,7 @@ namespace {
 constexpr Index labels_shown = 8;
 constexpr Index clean_labels_shown = 3;
 constexpr Index coefficients_shown = 5;
+constexpr Index sign_changes_named = 3;
 
 /// How surprising each label is to the model that never saw it. For classes, the leave-one-out margin against
 /// the label. For a quantity, the leave-one-out residual in units of its robust standard deviation.
@@ -46,6 +47,13 @@ Doubts doubt_labels(const Run& run, const TameFit& tame) {
   const std::vector<Index> others = rows_other_than(tame.set_aside, problem.rows());
   chances(others) = doubt_classes(tame.predictions(others), problem.y(others));
   return {chances};
+}
+
+/// A wrong class shows only where the model gives the right one odds of about 20 to 1.
+bool is_seldom_sure(const Vector& scores) {
+  constexpr double sure_score = 3;
+  constexpr double seldom = 0.1;
+  return (scores.array().abs() > sure_score).cast<double>().mean() < seldom;
 }
 
 /// The rows with the largest values, and an even share of the rest, so that a figure stays small.
@@ -110,6 +118,8 @@ class DiagnoseStep : public Step {
     }
     std::string verdict = "There is no sign of wrong labels";
     if (doubts_.long_tail) verdict += ", though the errors have a long tail, in which some could hide";
+    if (run.has_classes() && is_seldom_sure(tame_->predictions))
+      verdict += ", though the model is seldom sure enough of a class to show one";
     if (doubts_.chances.array().isNaN().all())
       verdict = "The rows are too few to tell whether a label is wrong";
     results.say(
@@ -141,12 +151,16 @@ class DiagnoseStep : public Step {
     if (!(sizes.array() > 0).any()) return;
     table.set("becomes", to_std(as_vector(table.find("estimate")->numbers) + changes));
     std::vector<std::string> names;
-    for (const Index j : run.sign_changes) names.push_back(run.feature_name(j));
-    results.say(
-        Finding::Rank::answer,
-        fmt::format("Coefficients that one row moves most ({} would change sign{}{}):", names.size(),
-                    names.empty() ? "" : ": ", join(names, coefficients_shown)),
-        table.excerpt(greatest(sizes, coefficients_shown), {"name", "estimate", "without_row", "becomes"}));
+    for (const SignChange& change : run.sign_changes)
+      names.push_back(run.feature_name(change.column) + " without " + run.rows_in_words({change.row}));
+    const std::vector<Index> lines = greatest(sizes, coefficients_shown);
+    const bool levels =
+        std::ranges::any_of(lines, [&](Index line) { return run.has_no_baseline(line - first); });
+    results.say(Finding::Rank::answer,
+                fmt::format("Coefficients that one row moves most ({} would change sign{}{}){}:", names.size(),
+                            names.empty() ? "" : ": ", join(names, sign_changes_named),
+                            levels ? ". Each level of a category is measured from the category's middle" : ""),
+                table.excerpt(lines, {"name", "estimate", "without_row", "becomes"}));
   }
 
   void draw(const Run& run, Results& results) const {

@@ -2,9 +2,11 @@
 
 #include <ermine/base/text.hpp>
 #include <ermine/problem/copies.hpp>
+#include <ermine/problem/link.hpp>
 #include <ermine/solve/separation.hpp>
 #include <ermine/steps/run.hpp>
 #include <ermine/steps/step.hpp>
+#include <ermine/tune/wild_rows.hpp>
 
 namespace ermine {
 namespace {
@@ -73,6 +75,35 @@ void report_wild_values(const Run& run, Value& summary, Results& results) {
                           run.settings.standardize ? ", with no say in the column's scale" : ""),
               shown.excerpt(index_range(std::min(most_shown, shown.rows())),
                             {"row", "column", "value", "others_from", "others_to"}));
+}
+
+/// One mistyped test row would decide the test error, and with it every row's influence.
+void report_wild_test_rows(const Run& run, Results& results) {
+  const Rows& test = run.data->test;
+  const Vector user = run.model->scaling.to_user(run.fitted->w.transpose()).transpose();
+  const Vector z = (as_matrix(test.x) * user.head(test.x.columns())).array() + user[test.x.columns()];
+  const Problem labels{std::make_shared<Features>(Matrix::Ones(z.size(), 1), true), as_vector(test.y),
+                       view_of(test).unit_weights(), run.settings.loss, run.settings.penalty};
+  const std::vector<Index> wild = rows_with_wild_errors(labels, z);
+  if (wild.empty()) return;
+  std::vector<double> numbers;  // of held-out rows, in the input; else their places among the test rows
+  for (std::size_t i = 0; i < run.data->left_out.size(); ++i) {
+    if (run.data->left_out[i] == "held out") numbers.push_back(static_cast<double>(i + 1));
+  }
+  const bool held_out = std::ssize(numbers) == z.size();
+  const Vector rows =
+      held_out ? Vector(as_vector(numbers)) : Vector::LinSpaced(z.size(), 1, static_cast<double>(z.size()));
+  DataTable shown;
+  shown.set(held_out ? "row" : "test_row", to_std(rows(wild)));
+  shown.set("label", to_std(labels.y(wild)));
+  shown.set("predicted", to_std(responses(*run.settings.loss, z(wild))));
+  const double rest =
+      mean_error(*run.settings.metric, *run.settings.loss, z, labels.y, labels.without(wild).weights);
+  results.say(Finding::Rank::answer,
+              fmt::format("That error, and every influence on it, is ruled by {} that may be mistyped. The "
+                          "other test rows have {} {:.4g}:",
+                          count_of(std::ssize(wild), "test row"), run.name_of("metric"), rest),
+              shown);
 }
 
 /// What in a file would make the results mislead.
@@ -150,6 +181,7 @@ class FitStep : public Step {
       }
       results.say(Finding::Rank::answer, text + ".");
       results.headlines.emplace_back(excess ? "fit.excess_test_error" : "fit.test_error");
+      if (!run.data->truth && !run.has_classes()) report_wild_test_rows(run, results);
     }
     if (excess)
       results.note(

@@ -67,6 +67,30 @@ void rename(DataTable& table, const std::string& from, const std::string& to) {
   }
 }
 
+/// A ratio for one unit of a feature with large values is all but 1, and needs more digits than a table gives.
+void show_ratios_in_full(DataTable& table) {
+  constexpr double near_one = 0.005;
+  constexpr int usual_digits = 4;
+  constexpr int most_digits = 15;
+  if (table.find("ratio_upper") == nullptr) return;
+  const Eigen::ArrayXd widths = (as_vector(table.find("ratio_upper")->numbers).array() /
+                                 as_vector(table.find("ratio_lower")->numbers).array())
+                                    .log();
+  if (!(widths < near_one).any()) return;
+  for (Column& column : table.columns) {
+    if (!column.name.starts_with("ratio")) continue;
+    for (Index k = 0; k < widths.size(); ++k) {
+      const int digits = widths[k] < near_one
+                             ? usual_digits - 1 - static_cast<int>(std::log10(widths[k] + epsilon))
+                             : usual_digits;
+      const double ratio = column.numbers[k];
+      column.texts.push_back(std::isfinite(ratio) ? fmt::format("{:.{}g}", ratio, std::min(digits, most_digits))
+                                                  : "");
+    }
+    column.numbers.clear();
+  }
+}
+
 void show_clearest(const Run& run, const InferFindings& found, const std::vector<Index>& lines, Value& summary,
                    Results& results) {
   const DataTable& table = results.table("coefficients");
@@ -86,6 +110,7 @@ void show_clearest(const Run& run, const InferFindings& found, const std::vector
   DataTable shown = table.excerpt(first_of(lines, intervals_shown),
                                   {"name", "reference", comparable ? "estimate" : "", "debiased", "lower",
                                    "upper", "ratio", "ratio_lower", "ratio_upper", "p_value", "p_holm"});
+  show_ratios_in_full(shown);
   rename(shown, "reference", "against");
   if (all.method == "deletions") rename(shown, "debiased", "unpenalised");
   rename(shown, "ratio", link_of(*run.settings.loss) == Link::log ? "rate_ratio" : "odds_ratio");

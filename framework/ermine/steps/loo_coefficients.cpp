@@ -36,7 +36,10 @@ DeletionSink LooCoefficients::prepare(const Run& run) {
 
 void LooCoefficients::finish(Run& run) const {
   if (!signs_) return;
-  for (const Index k : signs_->columns(*run.measures)) run.sign_changes.push_back(run.model->scaling.kept()[k]);
+  for (const SignChange& change : signs_->found(*run.measures)) {
+    const Index j = run.model->scaling.kept()[change.column];
+    if (!run.has_no_baseline(j)) run.sign_changes.push_back({j, change.row});
+  }
 }
 
 void LooCoefficients::report(const Run& run, Results& results) const {

@@ -184,9 +184,12 @@ class LooStep : public Step {
           Finding::Rank::answer,
           "No deletion moves a feature's coefficient: the fit is exact, or the penalty holds them all at 0.");
     } else if (!run.data->truth && run.rows_can_be_ranked() && measures.dfbeta.array().isFinite().any()) {
-      results.say(Finding::Rank::answer, "Rows that move the coefficients most:",
+      results.say(Finding::Rank::answer,
+                  fmt::format("Rows that move the coefficients most (dfbeta is n times the squared change of "
+                              "the {}coefficients):",
+                              run.settings.standardize ? "standardised " : ""),
                   run.show_rows(results, greatest(measures.dfbeta, rows_shown),
-                                {"dfbeta", "cook", "leverage", "most_moved", "moved_by"}));
+                                {"dfbeta", "leverage", "most_moved", "moved_by"}));
     }
     results.comparison("dfbeta").sorted = sorted_values(in(measures.dfbeta));
     results.comparison("cook").sorted = sorted_values(in(measures.cook));

@@ -116,6 +116,15 @@ Index Run::coefficient_named(const std::string& name, const std::string& asked_a
   throw InputError(asked_at, "there is no coefficient " + in_quotes(name), suggest(name, names));
 }
 
+bool Run::has_no_baseline(Index j) const {
+  const std::vector<FeatureOrigin>& origins = data->origins;
+  if (j >= std::ssize(origins) || origins[j].kind != FeatureOrigin::Kind::level || !settings.intercept)
+    return false;
+  Index first = j;  // a reference level with a column of its own comes first in its category
+  while (first > 0 && origins[first - 1].column == origins[j].column) --first;
+  return origins[first].level == origins[first].reference;
+}
+
 std::vector<Index> Run::coefficient_order() const {
   std::vector<Index> order(settings.intercept ? 1 : 0, data->train.x.columns());
   for (Index j = 0; j < data->train.x.columns(); ++j) order.push_back(j);

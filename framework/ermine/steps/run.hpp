@@ -2,6 +2,7 @@
 
 #include <ermine/measures/leaks.hpp>
 #include <ermine/measures/row_measures.hpp>
+#include <ermine/measures/sign_changes.hpp>
 #include <ermine/output/results.hpp>
 #include <ermine/spec/settings.hpp>
 
@@ -34,7 +35,7 @@ class Run {
   std::vector<Index> wild_rows;    ///< with a wild feature or, once `tune` has looked, a wild error
   Vector group_predictions;        ///< each row's from the fit without its group, if `delete` has run
 
-  std::vector<Index> sign_changes;  ///< features whose sign some single deletion changes
+  std::vector<SignChange> sign_changes;  ///< of the user's features, by single deletions
   bool tuned = false;
   bool weakest_did_best = false;  ///< of the penalties that `tune` tried
   std::optional<Leak> leak;
@@ -57,6 +58,9 @@ class Run {
   /// Here and below, the number of features stands for the intercept.
   [[nodiscard]] std::string feature_name(Index j) const;
   [[nodiscard]] Index coefficient_named(const std::string& name, const std::string& asked_at) const;
+  /// Whether it is a level of a category that has a coefficient for every level. The penalty alone then decides
+  /// where their zero lies: near their average.
+  [[nodiscard]] bool has_no_baseline(Index j) const;
   /// As in coefficients.csv: the intercept, if there is one, and then the features.
   [[nodiscard]] std::vector<Index> coefficient_order() const;
   [[nodiscard]] Index input_count() const { return input_count_; }

@@ -8,6 +8,11 @@ namespace {
 
 /// Errors below this share of the labels' own typical spread all count alike, so that rounding is never wild.
 constexpr double negligible_error = 1e-6;
+/// A row that drags the fit along makes the other rows' errors large too, and so hides the gap between its own
+/// and theirs. So the largest error is a suspect once it is this many times their root mean square, and holds
+/// this share of the sum of squares.
+constexpr double suspect_distance = 5;
+constexpr double suspect_share = 0.2;
 
 /// Finds wild errors for one problem at many predictions.
 class ErrorJudge {
@@ -17,12 +22,19 @@ class ErrorJudge {
     least_ = negligible_error * median(to_std(distances(constant)));
   }
 
-  [[nodiscard]] std::vector<Index> wild_at(const Vector& predictions) const {
+  [[nodiscard]] std::vector<Index> wild_at(const Vector& predictions, WildErrors kind) const {
     if (problem_.loss->traits().labels == Labels::binary) return {};
-    const Vector found = distances(predictions);
-    std::vector<Index> rows = wild_distances(found.array().isFinite().select(found.cwiseMax(least_), least_));
+    const Vector all = distances(predictions);
+    const Vector found = all.array().isFinite().select(all.cwiseMax(least_), least_);
+    std::vector<Index> rows = wild_distances(found);
     std::sort(rows.begin(), rows.end());
-    return rows;
+    if (!rows.empty() || kind == WildErrors::certain) return rows;
+    Index worst = 0;
+    const double largest = square(found.maxCoeff(&worst));
+    const double others = (found.squaredNorm() - largest) / static_cast<double>(found.size() - 1);
+    if (largest > square(suspect_distance) * others && largest > suspect_share * found.squaredNorm())
+      return {worst};
+    return {};
   }
 
  private:
@@ -74,8 +86,8 @@ Vector OtherRows::in_whole(Vector w) const {
   return w;
 }
 
-std::vector<Index> rows_with_wild_errors(const Problem& problem, const Vector& predictions) {
-  return ErrorJudge(problem).wild_at(predictions);
+std::vector<Index> rows_with_wild_errors(const Problem& problem, const Vector& predictions, WildErrors kind) {
+  return ErrorJudge(problem).wild_at(predictions, kind);
 }
 
 TamePath tune_without_wild_rows(const Problem& problem, const Metric& metric, const TuneOptions& options,
@@ -91,7 +103,7 @@ TamePath tune_without_wild_rows(const Problem& problem, const Metric& metric, co
   std::set<Index> suspects = certain;
   TuneOptions watching = options;
   watching.watch = [&](const Vector& predictions) {
-    for (const Index i : judge.wild_at(predictions)) suspects.insert(i);
+    for (const Index i : judge.wild_at(predictions, WildErrors::suspected)) suspects.insert(i);
   };
   TamePath first = tune_without(problem, metric, watching, certain);
   if (suspects == certain || !can_spare(suspects)) return first;
@@ -100,7 +112,7 @@ TamePath tune_without_wild_rows(const Problem& problem, const Metric& metric, co
   Vector predictions = second.path.predictions;
   predictions(first.set_aside).setConstant(undefined);
   std::set<Index> confirmed = certain;
-  for (const Index i : judge.wild_at(predictions)) {
+  for (const Index i : judge.wild_at(predictions, WildErrors::certain)) {
     if (suspects.contains(i)) confirmed.insert(i);
   }
   if (confirmed == certain) return first;

@@ -4,9 +4,13 @@
 
 namespace ermine {
 
+/// A `suspected` error must still be confirmed by a fit without its row.
+enum class WildErrors { certain, suspected };
+
 /// The rows whose error, at these predictions from fits that never saw them, is wild: it would outweigh the
 /// other rows in any mean. None for classes, whose labels cannot be far off.
-std::vector<Index> rows_with_wild_errors(const Problem& problem, const Vector& predictions);
+std::vector<Index> rows_with_wild_errors(const Problem& problem, const Vector& predictions,
+                                         WildErrors kind = WildErrors::certain);
 
 /// A problem without some rows, with its columns centred again, as they would be if the file lacked those rows.
 class OtherRows {
@@ -29,7 +33,7 @@ struct TamePath {
 };
 
 /// Tunes as if the file lacked the rows with a wild feature, and those with a wild error. Otherwise such a row
-/// would choose the penalty that hides it. An error that is wild at some strength on the path only makes its
+/// would choose the penalty that hides it. An error that stands out at some strength on the path only makes its
 /// row a suspect: it must be wild at the strength that the other rows choose, too.
 TamePath tune_without_wild_rows(const Problem& problem, const Metric& metric, const TuneOptions& options,
                                 const std::vector<Index>& with_wild_features);

@@ -40,7 +40,8 @@ def plain_intervals(loss, A, y, weights, groups=None):
     responses = A @ np.linalg.inv(A.T @ (A * curvatures[:, None]))
     sets = np.eye(len(y), dtype=bool) if groups is None else np.unique(groups)[:, None] == groups
     changes = np.array([refit(loss, A[~rows], y[~rows], weights[~rows]) - w for rows in sets])
-    factors = 1 - curvatures * np.sum(responses * A, axis=1) if groups is None else np.full(len(sets), 1 - 1 / len(sets))
+    factors = 1 - curvatures * np.sum(responses * A, axis=1) if groups is None else np.full(len(sets),
+                                                                                            1 - 1 / len(sets))
     parts = sets @ (curvatures[:, None] * responses ** 2)
     dof = np.minimum(parts.sum(axis=0) ** 2 / np.sum(parts ** 2, axis=0), min(len(sets) - 1, len(y) - len(w)))
     return w, np.sqrt(factors @ changes ** 2), dof
@@ -52,18 +53,21 @@ def draw_labels(rng, loss, z):
 
 
 @pytest.mark.parametrize("loss", FAMILIES)
-@pytest.mark.parametrize("flags", [[], ["--weights", "w"], ["--group", "g"], ["--group", "g", "--weights", "w"]], ids=str)
+@pytest.mark.parametrize("flags", [[], ["--weights", "w"], ["--group", "g"], ["--group", "g", "--weights", "w"]],
+                         ids=str)
 def test_intervals_follow_their_formula(ermine, loss, flags):
     rng, n = np.random.default_rng(0), 90
     X = np.c_[rng.standard_normal(n) * 30 + 100, rng.random(n) < 0.4, rng.standard_normal(n) / 100]
     y, weights, groups = draw_labels(rng, loss, (X[:, 0] - 100) / 60), rng.uniform(0.5, 2, n), rng.integers(0, 12, n)
-    result = intervals(ermine, ermine.write_matrix(X, y=y, w=weights, g=groups), "--loss", loss, "--features", "v0,v1,v2",
+    result = intervals(ermine, ermine.write_matrix(X, y=y, w=weights, g=groups), "--loss", loss, "--features",
+                       "v0,v1,v2",
                        "infer.level=0.9", *flags)
     w, errors, dof = plain_intervals(loss, np.c_[np.ones(n), X], y, weights if "w" in flags else np.ones(n),
                                      groups if "g" in flags else None)
     p = 2 * stats.t.sf(np.abs(w / errors), dof)
     ranks = stats.rankdata(p[1:])
-    expected = {"debiased": w, "std_error": errors, "dof": dof, "upper": w + stats.t.ppf(0.95, dof) * errors, "p_value": p,
+    expected = {"debiased": w, "std_error": errors, "dof": dof, "upper": w + stats.t.ppf(0.95, dof) * errors,
+                "p_value": p,
                 "p_holm": [np.nan, *(min(1, max(((4 - ranks) * p[1:])[ranks <= rank])) for rank in ranks)],
                 "p_bh": [np.nan, *(min((3 * p[1:] / ranks)[ranks >= rank]) for rank in ranks)]}
     if loss != "square":
@@ -103,13 +107,15 @@ def test_a_group_may_take_its_own_dummy_with_it(ermine, loss):
     site = np.repeat(np.arange(9), 14)
     x = rng.standard_normal(126) + site / 4
     y = draw_labels(rng, "poisson" if loss == "poisson" else "square", 1 + x / 4 + rng.standard_normal(9)[site] / 3)
-    result = intervals(ermine, ermine.write_table(x=x, site=[f"s{k}" for k in site], y=y), "--loss", loss, "--group", "site",
+    result = intervals(ermine, ermine.write_table(x=x, site=[f"s{k}" for k in site], y=y), "--loss", loss, "--group",
+                       "site",
                        "--categorical", "site")
     assert status(result) == {"(intercept)": "rests on one row or group", "x": "ok", "site=s0": "reference level",
                               **{f"site=s{k}": "rests on one row or group" for k in range(1, 9)}}
     if loss != "huber":
         expected = plain_intervals(loss, np.c_[x, site[:, None] == np.arange(9)], y, np.ones(126), site)
-        assert line(result, "x", "debiased", "std_error", "dof") == pytest.approx([part[0] for part in expected], rel=1e-6)
+        assert line(result, "x", "debiased", "std_error", "dof") == pytest.approx([part[0] for part in expected],
+                                                                                  rel=1e-6)
 
 
 def test_a_coefficient_with_no_finite_estimate_gets_no_interval_and_the_others_do(ermine):

@@ -28,7 +28,8 @@ def mistype(X, y, kind):
 
 @pytest.mark.parametrize("kind, flags", [("feature", []), ("huge", []), ("label", []), ("swapped", []),
                                          ("feature", ["--penalty", "lasso"]), ("label", ["--penalty", "lasso"]),
-                                         ("feature", ["--loss", "huber"]), ("feature", ["--loss", "logistic"])], ids=str)
+                                         ("feature", ["--loss", "huber"]), ("feature", ["--loss", "logistic"])],
+                         ids=str)
 def test_deleting_the_top_row_does_what_the_audit_said(ermine, kind, flags):
     X, y = draw(0, classes="logistic" in flags)
     y[16] = 0
@@ -53,6 +54,27 @@ def test_the_mistyped_row_is_named_and_harmful(ermine):
     X[40, 0] = 50
     result = audit(ermine, ermine.write_matrix(X, y=y), "--test", ermine.write_matrix(X_test, "test.csv", y=y_test))
     assert result.samples["verdict"][16] == "harmful" and np.argmax(result.samples("influence")) == 16
+
+
+@pytest.mark.parametrize("flags", [[], ["--lambda", 0.001], ["--loss", "huber"]], ids=str)
+def test_a_row_that_drags_the_fit_along_does_not_hide_in_the_errors_that_it_causes(ermine, flags):
+    # Its feature is far out, but not wild, and the other rows follow their line closely.
+    rng = np.random.default_rng(5)
+    x = rng.lognormal(4.15, 0.2, 180)
+    y = x + 2 * rng.standard_t(4, 180)
+    x[11], y[11] = 165, 56
+    result = audit(ermine, ermine.write_table(x=x, y=y), "--changes", "x", *flags)
+    assert result.summary["fit"]["wild_values"] == 0 and result.samples("doubtful")[11] == 1
+    assert result.estimates[1] + result.table("changes")("change_x")[11] == pytest.approx(1, abs=0.04)
+
+
+def test_a_mistyped_test_row_is_named(ermine):
+    (X, y), (X_test, y_test) = draw(6), draw(7)
+    ermine.write_matrix(X, y=y)
+    assert "ruled by" not in audit(ermine, "data.csv", "--test", ermine.write_matrix(X_test, "t.csv", y=y_test)).text
+    y_test[32] = 777
+    text = audit(ermine, "data.csv", "--test", ermine.write_matrix(X_test, "t.csv", y=y_test)).text
+    assert re.search(r"ruled by 1 test row.*\n.*\n +33 +777 ", text)
 
 
 def test_ordinary_columns_keep_their_scale(ermine):

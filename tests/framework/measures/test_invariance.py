@@ -44,7 +44,8 @@ def conclusions(ermine, table, flags, label_unit=1):
                "dfbeta": samples("dfbeta")[order] / label_unit ** 2,
                **{name: samples(name)[order] for name in ("suspicion", "wrong_probability")},
                "gain": (diagnosis["test_error"] or np.inf) / diagnosis["baseline_error"],
-               "p_value": [coefficients("p_value")[coefficients["name"].index(name)] for name in ("dose", "size", "noise")]}
+               "p_value": [coefficients("p_value")[coefficients["name"].index(name)]
+                           for name in ("dose", "size", "noise")]}
     return words, numbers
 
 

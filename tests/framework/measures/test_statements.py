@@ -44,7 +44,8 @@ def test_the_chance_of_a_wrong_class_follows_its_formula(ermine):
         clean = expit(sign * (a * z + b))
         return clean, (1 - eps) * clean + eps * share
 
-    best = minimize(lambda at: -np.log(parts(*at)[1]).sum(), [1, 0, 0.1], bounds=[(0, 50), (-9, 9), (1e-6, 0.9)], tol=1e-13).x
+    best = minimize(lambda at: -np.log(parts(*at)[1]).sum(), [1, 0, 0.1], bounds=[(0, 50), (-9, 9), (1e-6, 0.9)],
+                    tol=1e-13).x
     clean, probability = parts(*best)
     np.testing.assert_allclose(samples("wrong_probability"), best[2] * share * (1 - clean) / probability, atol=2e-3)
     assert list(samples("doubtful")) == list(samples("wrong_probability") > 0.5) and samples("doubtful").sum() > 30
@@ -72,7 +73,8 @@ def test_a_coefficient_that_goes_to_zero_does_not_change_sign(ermine, penalty):
     rng = np.random.default_rng(3)
     x = rng.standard_normal(150)
     y = 1 * (rng.random(150) < expit(2 * x))
-    result = audit(ermine, ermine.write_matrix(np.c_[np.eye(150)[:, :30], x], y=y), "--penalty", penalty, "--lambda", 0.01)
+    result = audit(ermine, ermine.write_matrix(np.c_[np.eye(150)[:, :30], x], y=y), "--penalty", penalty, "--lambda",
+                   0.01)
     assert result.summary["diagnose"]["fragile_signs"] == 0
 
 
@@ -82,6 +84,20 @@ def test_every_change_of_sign_is_counted(ermine):
     result = audit(ermine, ermine.write_matrix(X, y=X[:, 0] + rng.standard_normal(60)), "--changes", "all")
     after = np.array([result.table("changes")(f"change_v{j}") for j in range(25)]).T + result.estimates[1:]
     assert result.summary["diagnose"]["fragile_signs"] == np.any(after * result.estimates[1:] < 0, axis=0).sum() > 3
+
+
+def test_a_level_near_the_middle_of_its_category_has_no_sign_to_change(ermine):
+    level = np.repeat([0, 1, 2], 20)
+    noise = np.tile(np.random.default_rng(11).standard_normal(20), 3)
+    y = level + noise + (level == 1) / 999
+    result = audit(ermine, ermine.write_table(size=np.array(["s", "m", "l"])[level], y=y))
+    assert result.summary["diagnose"]["fragile_signs"] == 0 and "from the category's middle" in result.text
+
+
+def test_a_table_of_counts_gets_no_verdict_on_single_cases(ermine):
+    ermine.write_table(a=[0, 0, 1, 1] * 2, b=[0, 1] * 4, y=[0] * 4 + [1] * 4, n=[90, 70, 30, 10, 12, 33, 71, 95])
+    text = audit(ermine, "data.csv", "--weights", "n").text
+    assert "counts of 411 cases" in text and "ignores the features" not in text
 
 
 def leaky_table(kind):
@@ -145,7 +161,8 @@ def test_groups_of_one_row_give_the_weighted_leave_one_out_error(ermine):
     rng = np.random.default_rng(7)
     x, weights = rng.standard_normal(40), np.repeat([50, 1], 20)
     y = x + rng.standard_normal(40) / np.sqrt(weights)
-    summary = audit(ermine, ermine.write_table(x=x, g=range(40), w=weights, y=y), "--weights", "w", "--group", "g").summary
+    summary = audit(ermine, ermine.write_table(x=x, g=range(40), w=weights, y=y), "--weights", "w", "--group",
+                    "g").summary
     assert summary["delete"]["test_error"] == pytest.approx(summary["loo"]["test_error"])
 
 
@@ -168,8 +185,9 @@ def test_insurance_rates(ermine):
     path = ermine.write_table(**{name: table[name] for name in ("District", "Group", "Age", "Holders")},
                               y=table("Claims") / table("Holders"))
     result = audit(ermine, path, "--loss", "poisson", "--weights", "Holders", "--categorical", "District")
-    assert 1 - result.summary["loo"]["test_error"] / result.summary["diagnose"]["baseline_error"] == pytest.approx(0.72, abs=0.02)
-    assert result.summary["diagnose"]["doubtful_labels"] == 0
+    diagnosis = result.summary["diagnose"]
+    assert 1 - diagnosis["test_error"] / diagnosis["baseline_error"] == pytest.approx(0.72, abs=0.02)
+    assert diagnosis["doubtful_labels"] == 0
 
 
 @pytest.mark.parametrize("loss", ["logistic", "poisson"])
