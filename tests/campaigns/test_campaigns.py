@@ -35,8 +35,10 @@ def one_thread():
 def least_power(loss, condition, n, d):
     """The share of runs that must find the real effect. None where the manual says that there is no interval."""
     if loss in ("logistic", "poisson") and n < 10 * (d + 1):
-        if condition.clusters or condition.weights or condition.features == "rare":
+        if condition.clusters or condition.weights or (condition.features == "rare" and n > 100):
             return None
+        if n < 100 and (condition.noise == "overdispersed" or condition.features == "rare"):
+            return 0  # the errors then often lie on fewer than 12 rows, where the manual gives no interval either
         return 0.15 if condition.features == "skewed" else 0.5
     if loss == "logistic" and condition.features == "rare":
         return 0  # a dummy with a strong effect on few rows seldom has a finite estimate without each of them

@@ -29,7 +29,9 @@ In FeatureCells::row(Index i, Buffer& buffer) const {
   const In cells = table_.row(i, buffer.cells);
   buffer.values.resize(places_.size());
   const Out values = buffer.values;
-  for (const auto& [first, count] : stretches_) {
+  for (const auto& stretch : stretches_) {
+    const Index first = stretch.first;
+    const Index count = stretch.count;
     const double* from = &cells[places_[first]];
     double* to = &values[first];
     double probe = 0;  // it stays 0 if every cell is finite

@@ -4,7 +4,7 @@ namespace ermine {
 namespace {
 
 /// With fewer columns, a row's leverage comes from rows that are like it, and share its spread.
-constexpr Index many_columns = 10;
+constexpr Index many_columns = 7;
 /// The variance is at least 1 - leverage of the truth, so below this mean leverage it cannot be far off.
 constexpr double least_leverage = 0.1;
 /// The factor by which the unmixed residuals must raise the variance.

@@ -21,9 +21,8 @@ constexpr Index enough_others = 9;
 constexpr Index enough_others_if_sparse = 20;
 /// Wild values hold at least this share of the sum of squares. Less moves the scale by about a tenth at most.
 constexpr double least_share = 0.2;
-/// An amount that is within so many standard deviations of the other positive ones, on a logarithmic scale, is
-/// an ordinary part of a skewed column. In 25 lognormal values, the other rules alone would find one in 20
-/// columns.
+/// In a skewed column, a value within so many standard deviations of the others on a logarithmic scale is an
+/// ordinary part of the tail. In 25 lognormal values, the other rules alone would find one in 20 columns.
 constexpr double least_log_distance = 4.5;
 /// Among many rows with wild values, one stands clear if it is this many times as far out as they are.
 constexpr double gap_between_rows = 10;
@@ -51,21 +50,32 @@ bool may_hold_wild(Index rows, double rms, double farthest) {
   return rms > 0 && square(farthest / rms) > slack * least_square;
 }
 
-/// Keeps those of `rows` whose values are not ordinary on a logarithmic scale.
-void drop_ordinary_amounts(const Vector& values, std::vector<Index>& rows) {
-  if (values.minCoeff() < 0) return;
+double skewness(const Eigen::ArrayXd& values) {
+  const Eigen::ArrayXd centred = values - values.mean();
+  return (centred / std::sqrt(centred.square().mean())).cube().mean();
+}
+
+/// Takes out of `rows` those in the upper tail that are ordinary on a logarithmic scale, if that scale makes
+/// the other values more symmetric. Its zero is put just below their least, so that no unit or origin matters.
+void drop_ordinary_tail(const Vector& values, std::vector<Index>& rows) {
+  constexpr double offset_share = 0.25;  // of the distance from the least value to the median
   std::vector<Index> others = rows_other_than(rows, values.size());
-  std::erase_if(others, [&](Index i) { return values[i] == 0; });
+  const double least = values(others).minCoeff();
+  std::erase_if(others, [&](Index i) { return values[i] == least; });  // such as a sparse column's zeros
   if (others.empty()) return;
-  const Eigen::ArrayXd logs = values(others).array().log();
-  const double limit = least_log_distance * std::sqrt((logs - logs.mean()).square().mean());
-  std::erase_if(rows, [&](Index i) { return std::abs(std::log(values[i]) - logs.mean()) < limit; });
+  const double zero = least - offset_share * (median(to_std(values(others))) - least);
+  const Eigen::ArrayXd logs = (values(others).array() - zero).log();
+  if (!(std::abs(skewness(logs)) < skewness(values(others)))) return;
+  const double limit = logs.mean() + least_log_distance * std::sqrt((logs - logs.mean()).square().mean());
+  std::erase_if(rows, [&](Index i) { return values[i] > least && std::log(values[i] - zero) < limit; });
 }
 
 std::optional<WildColumn> examine(const Vector& values, Index column, bool centred) {
   const double middle = centred ? median(to_std(values)) : 0;
   std::vector<Index> rows = wild_distances((values.array() - middle).abs());
-  if (!rows.empty()) drop_ordinary_amounts(values, rows);
+  for (const double side : {1.0, -1.0}) {
+    if (!rows.empty()) drop_ordinary_tail(side * values, rows);
+  }
   if (rows.empty()) return std::nullopt;
   const Eigen::ArrayXd others = values(rows_other_than(rows, values.size()));
   const double centre = centred ? others.mean() : 0;

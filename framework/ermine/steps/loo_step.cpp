@@ -19,14 +19,36 @@ Finding::Rank rank_of_rows(const Run& run) {
   return run.data->truth ? Finding::Rank::detail : Finding::Rank::answer;
 }
 
+/// How many test rows may count as only one: the size of a test row's group, on average over the rows. A test
+/// file's groups are not read, so they are taken to be as large as the training rows'.
+double rows_in_a_test_group(const Dataset& data) {
+  const std::string status = std::ranges::count(data.left_out, "held out") > 0 ? "held out" : "";
+  std::map<std::string, double> sizes;
+  for (std::size_t i = 0; i < data.groups.size(); ++i) {
+    if (data.left_out.empty() || data.left_out[i] == status) ++sizes[data.groups[i]];
+  }
+  double rows = 0;
+  double squares = 0;
+  for (const auto& [group, size] : sizes) {
+    rows += size;
+    squares += square(size);
+  }
+  return sizes.empty() ? 1 : squares / rows;
+}
+
 /// "helpful" or "harmful". On test rows, only where Holm's test at 5% over all rows says so; else "unclear".
 std::vector<std::string> verdicts(const Run& run) {
   const RowMeasures& measures = *run.measures;
   const std::vector<double>& labels = run.data->test.y;
   std::vector<bool> clear(measures.influence.size(), run.data->truth.has_value());
-  if (!run.data->truth && labels_can_judge(labels))
-    clear = clear_drops({measures.influence, measures.influence_se, measures.influence_pooled_se},
-                        std::ssize(labels));
+  // The rows of a group may all err alike, so the test allows for that worst case.
+  const double alike = rows_in_a_test_group(*run.data);
+  const auto independent = static_cast<Index>(static_cast<double>(labels.size()) / alike);
+  if (!run.data->truth && labels_can_judge(labels) && independent > 1) {
+    clear = clear_drops(
+        {measures.influence / std::sqrt(alike), measures.influence_se, measures.influence_pooled_se},
+        independent);
+  }
   std::vector<std::string> words(clear.size());
   for (Index i = 0; i < measures.influence.size(); ++i) {
     if (std::isnan(measures.influence[i])) continue;

@@ -97,10 +97,12 @@ TEST_CASE("verdicts: a truly harmful row is found") {
 }
 
 TEST_CASE("verdicts: on tall data, influence and its standard error match a plain sum over heavy-tailed rows") {
-  for (const auto& [loss_name, metric_name] : {std::pair{"square", "mse"},
-                                               {"pseudo_huber", "mse"},
-                                               {"pseudo_huber", "mae"},
-                                               {"pseudo_huber", "loss"}}) {
+  for (const auto& names : {std::pair{"square", "mse"},
+                            {"pseudo_huber", "mse"},
+                            {"pseudo_huber", "mae"},
+                            {"pseudo_huber", "loss"}}) {
+    const char* loss_name = names.first;
+    const char* metric_name = names.second;
     INFO(std::string(loss_name), ", ", std::string(metric_name));
     Random random(4, "tall");
     const LabelAt label = null_cases()[0].label;

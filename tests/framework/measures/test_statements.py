@@ -157,6 +157,17 @@ def test_groups_are_left_out_whole_in_tuning_and_in_the_headline(ermine):
     assert audit(ermine, "data.csv", "--drop", "patient").summary["diagnose"]["clearly_better"]
 
 
+def test_groups_of_test_rows_are_no_more_evidence_than_one_row_each(ermine):
+    rng = np.random.default_rng(12)
+    patient = np.repeat(np.arange(24), 40)
+    X = rng.standard_normal((24, 3))[patient] + rng.standard_normal((960, 3)) / 20
+    y = rng.standard_normal(24)[patient] + rng.standard_normal(960) / 20
+    path = ermine.write_matrix(X, patient=patient, y=y)
+    result = audit(ermine, path, "--group", "patient", "--holdout", 0.3, "--lambda", 0.1)
+    assert np.nanmax(np.abs(result.samples("influence") / result.samples("influence_se"))) > 6
+    assert result.summary["loo"]["helpful_rows"] == result.summary["loo"]["harmful_rows"] == 0
+
+
 def test_groups_of_one_row_give_the_weighted_leave_one_out_error(ermine):
     rng = np.random.default_rng(7)
     x, weights = rng.standard_normal(40), np.repeat([50, 1], 20)
