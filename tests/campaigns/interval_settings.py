@@ -15,6 +15,7 @@ class Condition:
     noise: str = "plain"  # or unequal, skewed, overdispersed
     clusters: bool = False
     weights: bool = False
+    heavy_row: bool = False  # one row outweighs all the others
     sorted_rows: bool = False
 
     def suits(self, loss):
@@ -38,6 +39,7 @@ CONDITIONS = {
     "clusters": Condition(clusters=True),
     "clusters, unequal spread": Condition(noise="unequal", clusters=True),
     "weights": Condition(weights=True),
+    "one heavy weight": Condition(weights=True, heavy_row=True),
     "weights, unequal spread": Condition(noise="unequal", weights=True),
 }
 
@@ -80,6 +82,7 @@ def draw(rng, loss, condition, n, d):
         shared, options["groups"] = rng.standard_normal(n)[groups], groups
     if condition.weights:
         options["weights"] = rng.lognormal(0, 0.8, n)
+        options["weights"][0] *= 100 if condition.heavy_row else 1
     standard = (X - X.mean(axis=0)) / X.std(axis=0)
     # The effect of feature 1 is about four standard errors of a plain least-squares or logistic fit.
     effect = {"logistic": 9, "poisson": 3.5}.get(loss, 4.5) / np.sqrt(n - d)

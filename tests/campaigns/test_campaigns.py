@@ -42,7 +42,7 @@ def least_power(loss, condition, n, d):
         return 0.15 if condition.features == "skewed" else 0.5
     if loss == "logistic" and condition.features == "rare":
         return 0  # a dummy with a strong effect on few rows seldom has a finite estimate without each of them
-    return 0.15 if condition.clusters else 0.5
+    return 0.15 if condition.clusters or condition.heavy_row else 0.5
 
 
 @pytest.mark.parametrize("loss, name, shape", SETTINGS if FULL else TELLING, ids=str)

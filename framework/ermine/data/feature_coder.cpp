@@ -59,6 +59,23 @@ double median_of_known(const std::vector<double>& column, const std::vector<Inde
   return std::midpoint(known[(known.size() - 1) / 2], known[known.size() / 2]);
 }
 
+/// A mistyped value can take the mean far from all the usual values, and every filled cell with it. So a mean
+/// that lies outside the middle nine tenths of them gives way to the median.
+double mean_unless_swayed(const std::vector<double>& column, const std::vector<Index>& rows, double mean) {
+  constexpr std::size_t parts = 20;
+  constexpr std::size_t fewest_known = 10;  // fewer cannot show what is usual
+  std::vector<double> known;
+  for (const Index i : rows) {
+    if (!std::isnan(column[i])) known.push_back(column[i]);
+  }
+  if (known.size() < fewest_known) return mean;
+  std::ranges::sort(known);
+  const std::size_t cut = std::max<std::size_t>(1, known.size() / parts);
+  const double low = known[cut];
+  const double high = known[known.size() - 1 - cut];
+  return low < high && (mean < low || mean > high) ? median_of_known(column, rows) : mean;
+}
+
 }  // namespace
 
 FeatureCoder::FeatureCoder(const FeatureCells& train, const std::vector<Index>& rows,
@@ -77,7 +94,8 @@ FeatureCoder::FeatureCoder(const FeatureCells& train, const std::vector<Index>& 
           fmt::format("{} ({})", in_quotes(reading.name), count_of(std::ssize(codings_[c].levels), "level")));
       continue;
     }
-    const double mean = totals[c].sum / static_cast<double>(std::max<Index>(1, totals[c].known));
+    double mean = totals[c].sum / static_cast<double>(std::max<Index>(1, totals[c].known));
+    if (totals[c].known < std::ssize(rows)) mean = mean_unless_swayed(train.column(c), rows, mean);
     learn_number(train, c, rows, mean, options.mark_gaps && totals[c].known < std::ssize(rows));
     if (reading.kind != ColumnKind::number)
       times.push_back(in_quotes(reading.name) +

@@ -15,32 +15,47 @@ constexpr double least_imbalance = 2;
 /// At this skewness of an estimate, a t test at 5% rejects about 5.5% of true zeros.
 constexpr double least_skewness = 0.2;
 
-}  // namespace
+/// The share of a coefficient's variance that its rows' weights may hide.
+constexpr double greatest_shortfall = 0.1;
+constexpr double least_gap_for_mixing = 1e-6;
 
-void allow_for_mixed_residuals(const LocalModel& local, const Matrix& responses, const Vector& whole,
-                               Variances& found) {
-  constexpr double least_gap = 1e-6;
-  if (local.whitened.cols() < many_columns) return;
-  const Eigen::ArrayXd leverage = local.leverage();
-  const Eigen::ArrayXd mean_leverage =
-      column_squares(responses, in(Vector(leverage * local.curvatures.array()))).array() /
-      column_squares(responses, in(local.curvatures)).array();
-  if (!(mean_leverage > least_leverage).any()) return;
-
-  // With s_i = slope_i^2 / (1 - h_i), the mean of s_i is (1 - h_i) times row i's own variance, and
-  // c_i^2 sum_{j != i} (b_i.b_j)^2 s_j / (1 - h_i) from the others. That part is taken out.
-  const Eigen::ArrayXd gaps = (1 - leverage).max(least_gap);
-  const Vector powers = local.slopes.array().square() / gaps;
-  Matrix form = weighted_gram(local.whitened, powers);
+/// With s_i = slope_i^2 / (1 - h_i), the mean of s_i is (1 - h_i) times row i's own variance, and this from the
+/// others: c_i^2 sum_{j != i} (b_i.b_j)^2 variance_j / (1 - h_i).
+Eigen::ArrayXd from_other_rows(const LocalModel& local, const Eigen::ArrayXd& gaps, const Vector& variances) {
+  Matrix form = weighted_gram(local.whitened, variances);
   symmetrise(form);
   const Eigen::ArrayXd from_all = Matrix(local.whitened * form).cwiseProduct(local.whitened).rowwise().sum();
-  const Eigen::ArrayXd from_others =
-      local.curvatures.array().square() * (from_all - local.reach.array().square() * powers.array()) / gaps;
-  const Vector unmixed = (powers.array() - from_others) / gaps;
-  const Eigen::ArrayXd rise =
-      (responses.cwiseAbs2().transpose() * unmixed).array() / column_squares(responses, in(powers)).array();
-  for (Index j = 0; j < rise.size(); ++j) {
-    if (!(mean_leverage[j] > least_leverage && rise[j] > least_rise)) continue;
+  return local.curvatures.array().square() * (from_all - local.reach.array().square() * variances.array()) /
+         gaps;
+}
+
+}  // namespace
+
+void allow_for_mixed_residuals(const Problem& problem, const LocalModel& local, const Matrix& responses,
+                               const Vector& whole, Variances& found) {
+  const Eigen::ArrayXd leverage = local.leverage();
+  const Eigen::ArrayXd gaps = (1 - leverage).max(least_gap_for_mixing);
+  // For each coefficient, sum_i u_i^2 above_i over sum_i u_i^2 below_i.
+  const auto ratio = [&](const Vector& above, const Vector& below) {
+    return Eigen::ArrayXd(
+        column_squares(responses, in(above)).cwiseQuotient(column_squares(responses, in(below))));
+  };
+  const Eigen::ArrayXd mean_leverage = ratio(leverage * local.curvatures.array(), local.curvatures);
+  if (!(mean_leverage > least_leverage).any()) return;
+
+  Eigen::Array<bool, Eigen::Dynamic, 1> understated = Eigen::Array<bool, Eigen::Dynamic, 1>::Zero(whole.size());
+  if (local.whitened.cols() >= many_columns) {
+    const Vector powers = local.slopes.array().square() / gaps;
+    understated = ratio((powers.array() - from_other_rows(local, gaps, powers)) / gaps, powers) > least_rise;
+  }
+  if (!problem.equal_weights()) {
+    // The slopes' variances if the weights say how much a row counts, and not how precise it is.
+    const Vector variances = problem.weights.cwiseProduct(local.curvatures);
+    understated = understated || ratio(gaps * variances.array() + from_other_rows(local, gaps, variances),
+                                       variances) < 1 - greatest_shortfall;
+  }
+  for (Index j = 0; j < whole.size(); ++j) {
+    if (!(mean_leverage[j] > least_leverage && understated[j])) continue;
     found.variance[j] = whole[j];
     found.dof[j] = std::max(1.0, (1 - mean_leverage[j]) * found.dof[j]);
   }

@@ -2,7 +2,7 @@
 
 #include <ermine/problem/local_model.hpp>
 
-// The variance from row deletions is too small in two cases. Each has a safeguard that acts only on a
+// The variance from row deletions is too small in some cases. Each has a safeguard that acts only on a
 // coefficient for which the data show that case. docs/intervals.md gives the error rates with and without them.
 namespace ermine {
 
@@ -13,13 +13,14 @@ struct Variances {
 };
 
 /// With many features, a row's residual holds some of the other rows' noise in place of its own. If the rows
-/// that a coefficient rests on are noisier than the others, their residuals then understate it. Such a
+/// that a coefficient rests on are noisier than the others, their residuals then understate it. So does
+/// that of a heavily weighted row, which pulls the fit to itself. Such a
 /// coefficient gets the `whole` sum of its squared changes, without the factors 1 - leverage. That cannot be
 /// too small on average, whatever the spreads (Efron and Stein 1981).
 ///
 /// `responses` has u_i in row i: the change of each coefficient for a unit of that row's slope.
-void allow_for_mixed_residuals(const LocalModel& local, const Matrix& responses, const Vector& whole,
-                               Variances& found);
+void allow_for_mixed_residuals(const Problem& problem, const LocalModel& local, const Matrix& responses,
+                               const Vector& whole, Variances& found);
 
 /// Under skewed noise, a few rows that happen to miss its long tail have both a shifted mean and a small
 /// spread, which together make a false finding. A coefficient whose estimate inherits much of the skew, as a

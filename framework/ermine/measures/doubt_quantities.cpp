@@ -63,7 +63,10 @@ Errors errors_of_quantities(const UnseenRows& unseen, std::vector<Index> rows) {
     first = end;
   }
   const Eigen::ArrayXd residuals = problem.y - responses(*problem.loss, unseen.predictions);
-  const Eigen::ArrayXd precisions = (problem.weights.array() * (1 - unseen.leverage.array())).sqrt();
+  // A great weight may say that a row counts for much, not that it is precise, so it does not enlarge the
+  // error.
+  const Eigen::ArrayXd weights = (problem.weights / median(to_std(problem.weights))).cwiseMin(1);
+  const Eigen::ArrayXd precisions = (weights * (1 - unseen.leverage.array())).sqrt();
   const double centre = (median(to_std(residuals(rows))) - median(to_std(-residuals(rows)))) / 2;
   Vector values = ((residuals - centre) * precisions)(rows);
   return {std::move(rows), std::move(values),

@@ -120,10 +120,8 @@ void DiagnoseQuality::report(const Run& run, const TameFit& tame, Value& summary
   std::string text;
   const bool counts = is_table_of_counts(run);
   if (by_groups_) {
-    const std::string error =
-        std::isinf(quality_.error) ? "too large to compute" : fmt::format("{:.4g}", quality_.error);
     text = fmt::format("With each of the {} groups left out in turn, the {} is {}. ", run.groups.size(), metric,
-                       error);
+                       error_in_words(quality_.error));
   }
   text += fmt::format("A model that ignores the features has {} {:.4g}", metric, quality_.baseline);
   if (run.has_classes()) {

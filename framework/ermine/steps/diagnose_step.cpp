@@ -117,7 +117,9 @@ class DiagnoseStep : public Step {
       return;
     }
     std::string verdict = "There is no sign of wrong labels";
-    if (doubts_.long_tail) verdict += ", though the errors have a long tail, in which some could hide";
+    if (!tame_->set_aside.empty()) verdict += " beyond " + run.rows_in_words(tame_->set_aside);
+    if (doubts_.long_tail && tame_->set_aside.empty())
+      verdict += ", though the errors have a long tail, in which some could hide";
     if (run.has_classes() && is_seldom_sure(tame_->predictions))
       verdict += ", though the model is seldom sure enough of a class to show one";
     if (doubts_.chances.array().isNaN().all())
@@ -133,10 +135,11 @@ class DiagnoseStep : public Step {
   DataTable show_labels(const Run& run, Results& results, const std::vector<Index>& rows,
                         const std::string& further) const {
     DataTable shown = run.show_rows(results, rows, {"suspicion", further});
-    if (run.has_classes()) return shown;
+    const Vector predicted = responses(*run.settings.loss, tame_->predictions(rows));
+    if (run.has_classes() || !predicted.array().isFinite().any()) return shown;
     const auto place = std::find_if(shown.columns.begin(), shown.columns.end(),
                                     [](const Column& column) { return column.name == "suspicion"; });
-    shown.columns.insert(place, {"predicted", to_std(responses(*run.settings.loss, tame_->predictions(rows)))});
+    shown.columns.insert(place, {"predicted", to_std(predicted)});
     return shown;
   }
 
@@ -149,7 +152,10 @@ class DiagnoseStep : public Step {
     sizes.head(first).setConstant(undefined);
     sizes.tail(sizes.size() - first).array() *= run.model->scaling.scale().array();
     if (!(sizes.array() > 0).any()) return;
-    table.set("becomes", to_std(as_vector(table.find("estimate")->numbers) + changes));
+    // A sum within the deletion's own error of 0 is 0, as where the lasso lets a feature go.
+    const Eigen::ArrayXd after = as_vector(table.find("estimate")->numbers) + changes;
+    table.set("becomes",
+              to_std((after.abs() < 2 * deletion_tolerance * changes.array().abs()).select(0, after)));
     std::vector<std::string> names;
     for (const SignChange& change : run.sign_changes)
       names.push_back(run.feature_name(change.column) + " without " + run.rows_in_words({change.row}));

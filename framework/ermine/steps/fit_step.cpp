@@ -97,8 +97,9 @@ void report_wild_test_rows(const Run& run, Results& results) {
   shown.set(held_out ? "row" : "test_row", to_std(rows(wild)));
   shown.set("label", to_std(labels.y(wild)));
   shown.set("predicted", to_std(responses(*run.settings.loss, z(wild))));
-  const double rest =
-      mean_error(*run.settings.metric, *run.settings.loss, z, labels.y, labels.without(wild).weights);
+  Vector of_others = z;
+  of_others(wild).setConstant(undefined);
+  const double rest = mean_error(*run.settings.metric, *run.settings.loss, of_others, labels.y, labels.weights);
   results.say(Finding::Rank::answer,
               fmt::format("That error, and every influence on it, is ruled by {} that may be mistyped. The "
                           "other test rows have {} {:.4g}:",
@@ -170,9 +171,8 @@ class FitStep : public Step {
         fmt::format("Minimised {} (optimality {:.1e}).", objective_in_words(run), fitted.optimality);
     results.say(Finding::Rank::setting, text);
     if (run.test_error) {
-      text =
-          fmt::format("{} {}: {:.4g}", excess ? "Excess population" : (run.data->truth ? "Population" : "Test"),
-                      run.name_of("metric"), test_error_);
+      text = fmt::format("{} {}: {}", excess ? "Excess population" : (run.data->truth ? "Population" : "Test"),
+                         run.name_of("metric"), error_in_words(test_error_));
       if (run.has_classes() && !run.data->truth) {
         const double rate =
             error_on_rows(*run.model, *run.settings.error_rate, view_of(run.data->test))->at(fitted.w);

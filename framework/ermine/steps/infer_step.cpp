@@ -33,13 +33,26 @@ void add_knowledge(const Run& run, InferOptions& options) {
   }
 }
 
-/// Under a penalty every level has a column. An interval is for a level's difference from the first, so that
-/// one's column is set aside. Without an intercept, the first category stands in for it and keeps them all.
+/// Under a penalty every level has a column. An interval is for a level's difference from a reference, whose
+/// column is set aside: the first level that has two complete rows, since no interval can rest on fewer.
+/// Without an intercept, the first category stands in for it and keeps them all.
 std::vector<Index> reference_features(const Run& run) {
+  const Dataset& data = *run.data;
+  const auto is_usable = [&](Index j) {
+    Index rows = 0;
+    for (Index i = 0; i < data.train.x.rows() && rows < 2; ++i)
+      rows += data.train.x(i, j) == 1 && (data.filled.empty() || data.filled[i] == 0) ? 1 : 0;
+    return rows == 2;
+  };
   std::vector<Index> features;
-  for (Index j = 0; const FeatureOrigin& origin : run.data->origins) {
-    if (origin.kind == FeatureOrigin::Kind::level && origin.level == origin.reference) features.push_back(j);
-    ++j;
+  const Index count = std::ssize(data.origins);
+  for (Index first = 0; first < count; ++first) {
+    const FeatureOrigin& origin = data.origins[first];
+    if (origin.kind != FeatureOrigin::Kind::level || origin.level != origin.reference) continue;
+    const auto in_category = [&](Index j) { return j < count && data.origins[j].column == origin.column; };
+    Index j = first;
+    while (in_category(j) && !is_usable(j)) ++j;
+    features.push_back(in_category(j) ? j : first);
   }
   if (!run.settings.intercept && !features.empty()) features.erase(features.begin());
   return features;

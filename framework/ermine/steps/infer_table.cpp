@@ -1,3 +1,5 @@
+#include <map>
+
 #include <ermine/numerics/testing.hpp>
 #include <ermine/problem/link.hpp>
 #include <ermine/steps/infer_report.hpp>
@@ -31,11 +33,15 @@ std::vector<std::string> reference_levels(const Run& run, const InferFindings& f
   const auto first = std::find_if(origins.begin(), origins.end(), [](const FeatureOrigin& origin) {
     return origin.kind == FeatureOrigin::Kind::level;
   });
+  std::map<std::string, std::string> chosen;  // by column
+  for (const Index j : found.references) chosen[origins[j].column] = origins[j].level;
   std::vector<std::string> levels;
   for (const Index j : run.coefficient_order()) {
     const bool is_level = j < std::ssize(origins) && origins[j].kind == FeatureOrigin::Kind::level;
     const bool compared = is_level && (run.settings.intercept || origins[j].column != first->column);
-    levels.push_back(compared && found.all.method != "none" ? origins[j].reference : "");
+    levels.emplace_back();
+    if (compared && found.all.method != "none")
+      levels.back() = chosen.try_emplace(origins[j].column, origins[j].reference).first->second;
   }
   return levels;
 }

@@ -148,9 +148,9 @@ void report_error(const Run& run, Value& summary, Results& results) {
   summary.set("test_error", without == 0 ? error : undefined);
   summary.set("undefined_rows", without);
   if (without > 0) summary.set("test_error_of_defined_rows", error);
-  if (!std::isfinite(error)) return;
-  std::string text = fmt::format("Leave-one-out {}{}: {:.4g}", run.name_of("metric"),
-                                 without > 0 ? " of the rows that have one" : "", error);
+  if (std::isnan(error)) return;
+  std::string text = fmt::format("Leave-one-out {}{}: {}", run.name_of("metric"),
+                                 without > 0 ? " of the rows that have one" : "", error_in_words(error));
   if (run.has_classes() && !run.data->truth) {
     summary.set("misclassification", without == 0 ? mean_of(*run.settings.error_rate) : undefined);
     text += fmt::format(", with {:.1f}% misclassified", 100 * mean_of(*run.settings.error_rate));

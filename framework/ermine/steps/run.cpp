@@ -219,6 +219,10 @@ DataTable Run::show_rows(Results& results, const std::vector<Index>& rows,
   return shown;
 }
 
+std::string error_in_words(double error) {
+  return std::isinf(error) ? "too large to compute" : fmt::format("{:.4g}", error);
+}
+
 std::vector<Index> least(const Vector& values, Index count) {
   std::vector<Index> places;
   for (Index k = 0; k < values.size(); ++k) {

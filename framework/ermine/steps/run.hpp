@@ -91,6 +91,9 @@ class Run {
 inline constexpr const char* weakest_did_best_note =
     "the weakest penalty that was tried did best; 'tune.factors' can try weaker ones";
 
+/// Four digits. A count that is predicted for a wild row may overflow, and its error with it.
+std::string error_in_words(double error);
+
 inline RowsView view_of(const Rows& rows) { return {as_matrix(rows.x), rows.y, rows.weights}; }
 
 /// The places of the `count` least defined values, from the least; and of the greatest, from the greatest.

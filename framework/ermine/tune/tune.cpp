@@ -31,6 +31,8 @@ TunePath tune(const Problem& problem, const Metric& metric, const TuneOptions& o
   StrengthGrid grid =
       options.factors.empty() ? default_grid(problem, options.count) : StrengthGrid{options.factors};
   std::vector<double>& factors = grid.factors;
+  // Constant labels leave nothing for a penalty to hold back, so every strength is as good as the given one.
+  if (problem.intercept() && problem.y.minCoeff() == problem.y.maxCoeff()) factors = {1};
   std::sort(factors.begin(), factors.end(), std::greater());
   StrengthScorer scorer(problem, metric, options);
   TunePath path;

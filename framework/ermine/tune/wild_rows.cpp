@@ -8,6 +8,8 @@ namespace {
 
 /// Errors below this share of the labels' own typical spread all count alike, so that rounding is never wild.
 constexpr double negligible_error = 1e-6;
+/// It stands for an error that has overflowed, and can still be squared.
+constexpr double overflowed_error = 1e100;
 /// A row that drags the fit along makes the other rows' errors large too, and so hides the gap between its own
 /// and theirs. So the largest error is a suspect once it is this many times their root mean square, and holds
 /// this share of the sum of squares.
@@ -17,7 +19,8 @@ constexpr double suspect_share = 0.2;
 /// Finds wild errors for one problem at many predictions.
 class ErrorJudge {
  public:
-  explicit ErrorJudge(const Problem& problem) : problem_(problem) {
+  explicit ErrorJudge(const Problem& problem)
+      : problem_(problem), weights_((problem.weights / median(to_std(problem.weights))).cwiseMin(1)) {
     const Vector constant = Vector::Constant(problem.rows(), best_constant(problem).value_or(0));
     least_ = negligible_error * median(to_std(distances(constant)));
   }
@@ -25,7 +28,7 @@ class ErrorJudge {
   [[nodiscard]] std::vector<Index> wild_at(const Vector& predictions, WildErrors kind) const {
     if (problem_.loss->traits().labels == Labels::binary) return {};
     const Vector all = distances(predictions);
-    const Vector found = all.array().isFinite().select(all.cwiseMax(least_), least_);
+    const Vector found = all.array().isNaN().select(least_, all.cwiseMax(least_).cwiseMin(overflowed_error));
     std::vector<Index> rows = wild_distances(found);
     std::sort(rows.begin(), rows.end());
     if (!rows.empty() || kind == WildErrors::certain) return rows;
@@ -40,10 +43,11 @@ class ErrorJudge {
  private:
   /// A row of little weight may be far off without harm. A great weight does not make an error wild.
   [[nodiscard]] Vector distances(const Vector& z) const {
-    return excess_losses(*problem_.loss, z, problem_.y).cwiseProduct(problem_.weights.cwiseMin(1)).cwiseSqrt();
+    return excess_losses(*problem_.loss, z, problem_.y).cwiseProduct(weights_).cwiseSqrt();
   }
 
   const Problem& problem_;
+  Vector weights_;
   double least_ = 0;
 };
 

@@ -149,6 +149,13 @@ def test_levels_are_compared_with_the_first(ermine):
     assert table["reference"] == ["", "control", "control", "control"]
 
 
+def test_a_level_of_one_row_is_no_reference(ermine):
+    arm = np.repeat(["a", "b", "c"], [1, 30, 30])
+    result = intervals(ermine, ermine.write_table(arm=arm, y=np.random.default_rng(11).standard_normal(61)))
+    assert list(status(result).values()) == ["ok", "rests on one row or group", "reference level", "ok"]
+    assert result.table("coefficients")["reference"][3] == "b"
+
+
 @pytest.mark.parametrize("as_words", [False, True])
 def test_intervals_rest_on_complete_rows(ermine, as_words):
     rng, n = np.random.default_rng(7), 600

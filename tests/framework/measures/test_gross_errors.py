@@ -68,6 +68,15 @@ def test_a_row_that_drags_the_fit_along_does_not_hide_in_the_errors_that_it_caus
     assert result.estimates[1] + result.table("changes")("change_x")[11] == pytest.approx(1, abs=0.04)
 
 
+def test_a_wild_value_does_not_spread_to_the_cells_that_are_filled_in(ermine):
+    X, y = draw(8)
+    mistype(X, y, "feature")
+    cells = X.astype(str)
+    cells[100:120, 0] = ""
+    result = audit(ermine, ermine.write_matrix(cells, y=y), "--impute", "--changes", "v0")
+    assert result.estimates[1] + result.table("changes")("change_v0")[16] == pytest.approx(0.2, abs=0.03)
+
+
 def test_a_mistyped_test_row_is_named(ermine):
     (X, y), (X_test, y_test) = draw(6), draw(7)
     ermine.write_matrix(X, y=y)

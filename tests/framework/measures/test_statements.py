@@ -33,6 +33,22 @@ def test_a_wrong_quantity_is_found_where_the_spread_is_small(ermine, loss):
     assert "1 label behaves like a wrong one" in result.text
 
 
+def test_a_great_weight_does_not_make_a_label_wrong(ermine):
+    rng = np.random.default_rng(13)
+    X, y = rng.standard_normal((120, 2)), rng.standard_normal(120)
+    y[0] = 1.5
+    result = audit(ermine, ermine.write_matrix(X, w=[1000] + [1] * 119, y=y), "--weights", "w")
+    assert result.summary["diagnose"]["doubtful_labels"] == result.summary["tune"]["rows_set_aside"] == 0
+
+
+@pytest.mark.parametrize("loss", ["square", "pseudo_huber"])
+@pytest.mark.parametrize("odd_label", [2.5, 9])
+def test_labels_that_are_all_but_constant_can_be_audited(ermine, loss, odd_label):
+    X = np.random.default_rng(14).standard_normal((40, 3))
+    result = audit(ermine, ermine.write_matrix(X, y=[odd_label] + [2.5] * 39), "--loss", loss)
+    assert not result.summary["diagnose"]["clearly_better"]
+
+
 def test_the_chance_of_a_wrong_class_follows_its_formula(ermine):
     rng = np.random.default_rng(2)
     X = rng.standard_normal((1000, 3))
