@@ -22,6 +22,8 @@ constexpr double least_gap = 1e-14;
 /// Residuals, or a variance, below this share of their natural size squared are rounding.
 constexpr double rounding_share = 1e-22;
 
+constexpr const char* not_unique_refusal = "the fit with no penalty is not unique";
+
 Intervals refusal(Index features, std::string why) {
   Intervals refused(features);
   refused.refusal = std::move(why);
@@ -49,7 +51,7 @@ class Jackknife {
 
   /// Why there can be no intervals; "" if there can.
   [[nodiscard]] std::string obstacle() const {
-    if (!local_) return "the fit without a penalty is not unique";
+    if (!local_) return not_unique_refusal;
     if (groups_.size() == 1) return "all rows are in one group, so nothing is left once it is deleted";
     const bool exact = local_->slopes.squaredNorm() <=
                        rounding_share * local_->curvatures.cwiseProduct(local_->z).squaredNorm();
@@ -179,6 +181,7 @@ Intervals deletion_intervals(const RowsView& rows, const Groups& groups,
   const DeterminedFit determined = fit_determined(model.problem, {});
   if (determined.outcome == Outcome::stalled)
     return refusal(features, "the fit with no penalty did not converge");
+  if (determined.outcome == Outcome::not_unique) return refusal(features, not_unique_refusal);
   if (determined.outcome != Outcome::converged)
     return refusal(features,
                    "with no penalty the fit has no finite estimate, as the features separate the labels");

@@ -1,4 +1,5 @@
 #include <ermine/numerics/factor.hpp>
+#include <ermine/problem/kinks.hpp>
 #include <ermine/solve/determined_fit.hpp>
 #include <ermine/solve/separation.hpp>
 
@@ -63,7 +64,8 @@ DeterminedFit fit_determined(const Problem& problem, const Vector& start) {
   result.open = open_directions(problem, weights);
   if (part.outcome != Outcome::not_unique) return result;
   // A loss with straight stretches may still leave a direction open, where no row that it moves is curved.
-  result.open = open_directions(problem, weights.cwiseMin(problem.curvatures(problem.x() * result.w)));
+  const Vector z = problem.x() * result.w;
+  result.open = open_directions(problem, weights.cwiseMin(least_curvatures(problem, 0, in(z), z, 0)));
   if (result.open.rows() > 0) result.outcome = Outcome::converged;
   return result;
 }

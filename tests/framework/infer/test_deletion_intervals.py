@@ -132,6 +132,16 @@ def test_a_coefficient_with_no_finite_estimate_gets_no_interval_and_the_others_d
     assert line(result, "x", "debiased", "std_error") == pytest.approx([expected[0][0], expected[1][0]], rel=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_dummy_whose_rows_all_lie_where_huber_is_straight_leaves_the_others_theirs(ermine, seed):
+    rng = np.random.default_rng(seed)
+    x, pair = rng.standard_normal(60), np.arange(60) < 2
+    y = x + rng.standard_normal(60) + np.r_[20, -30, np.zeros(58)]
+    result = intervals(ermine, ermine.write_table(x=x, pair=1 * pair, y=y), "--loss", "huber", "--lambda", 0.1)
+    assert result.summary["infer"]["method"] == "deletions" and status(result)["pair"] != "ok"
+    assert line(result, "x", "std_error")[0] == pytest.approx(0.14, abs=0.06)
+
+
 def test_columns_that_repeat_each_other_get_none_whatever_their_order(ermine):
     rng = np.random.default_rng(5)
     a, b, c = rng.standard_normal((3, 50))
