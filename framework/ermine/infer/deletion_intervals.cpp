@@ -122,6 +122,7 @@ class Jackknife {
     const Vector gaps = (1 - local_->leverage().array()).max(least_gap);
     Variances found{column_squares(changes, in(gaps)), degrees_of_freedom(responses)};
     allow_for_mixed_residuals(problem_, *local_, responses, column_squares(changes), found);
+    allow_for_heavy_weights(problem_, *local_, responses, found);
     allow_for_skewed_noise(problem_, *local_, responses, found);
     return found;
   }

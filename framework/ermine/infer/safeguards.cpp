@@ -61,6 +61,19 @@ void allow_for_mixed_residuals(const Problem& problem, const LocalModel& local, 
   }
 }
 
+void allow_for_heavy_weights(const Problem& problem, const LocalModel& local, const Matrix& responses,
+                             Variances& found) {
+  constexpr double far_fewer = 0.25;  // so that mildly unequal weights keep the usual formula
+  if (problem.equal_weights()) return;
+  const bool real = problem.loss->traits().labels == Labels::real;
+  const Vector variances = problem.weights.cwiseProduct(real ? problem.weights : local.curvatures);
+  for (Index j = 0; j < responses.cols(); ++j) {
+    const Vector parts = responses.col(j).cwiseAbs2().cwiseProduct(variances);
+    const double dof = 1 / (parts / parts.sum()).squaredNorm();
+    if (dof < far_fewer * found.dof[j]) found.dof[j] = dof;
+  }
+}
+
 void allow_for_skewed_noise(const Problem& problem, const LocalModel& local, const Matrix& responses,
                             Variances& found) {
   // For classes and counts the skew is the model's own, and the exact deletions allow for it.

@@ -22,6 +22,12 @@ struct Variances {
 void allow_for_mixed_residuals(const Problem& problem, const LocalModel& local, const Matrix& responses,
                                const Vector& whole, Variances& found);
 
+/// The degrees of freedom count a row by its curvature. A heavily weighted row may make up most of the variance
+/// and yet have little curvature, or none. Where counting rows by their squared weights gives far fewer degrees
+/// of freedom, those are used.
+void allow_for_heavy_weights(const Problem& problem, const LocalModel& local, const Matrix& responses,
+                             Variances& found);
+
 /// Under skewed noise, a few rows that happen to miss its long tail have both a shifted mean and a small
 /// spread, which together make a false finding. A coefficient whose estimate inherits much of the skew, as a
 /// rare dummy's does, gets at least the variance that one spread for all rows would give.

@@ -136,10 +136,13 @@ def test_a_coefficient_with_no_finite_estimate_gets_no_interval_and_the_others_d
 def test_a_dummy_whose_rows_all_lie_where_huber_is_straight_leaves_the_others_theirs(ermine, seed):
     rng = np.random.default_rng(seed)
     x, pair = rng.standard_normal(60), np.arange(60) < 2
+    x[1] = x[0]  # so that the pair's two pulls on the slope cancel
     y = x + rng.standard_normal(60) + np.r_[20, -30, np.zeros(58)]
-    result = intervals(ermine, ermine.write_table(x=x, pair=1 * pair, y=y), "--loss", "huber", "--lambda", 0.1)
+    flags = ["--loss", "{name: huber, delta: 1.3}", "--lambda", 0.1]
+    result = intervals(ermine, ermine.write_table(x=x, pair=1 * pair, y=y), *flags)
     assert result.summary["infer"]["method"] == "deletions" and status(result)["pair"] != "ok"
-    assert line(result, "x", "std_error")[0] == pytest.approx(0.14, abs=0.06)
+    rest = intervals(ermine, ermine.write_table(x=x[2:], y=y[2:]), *flags)
+    assert line(result, "x", "debiased", "std_error") == pytest.approx(line(rest, "x", "debiased", "std_error"), 1e-5)
 
 
 def test_columns_that_repeat_each_other_get_none_whatever_their_order(ermine):
